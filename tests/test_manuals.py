@@ -14,6 +14,8 @@ __plugin_meta__ = PluginMetadata("炉子", "烤东西", "发送 炉子帮助 查
 HELP = """
     /预热 [度数] 先把炉子烧热
     /拆炉 编号 只有主人能拆
+    /记账 [日期]
+    [明细]
 """
 
 
@@ -37,7 +39,18 @@ async def _():
 
 
 on_command("预热")
+on_command("记账")
 on_command("拆炉", permission=SUPERUSER)
+for word in ("加炭", "翻面", "刷油", "装盘"):
+    on_command(word)
+
+
+def build_menu(add):
+    add("加炭 块数", "让火更旺")
+    add("翻面", "换一面烤")
+    add("刷油 油名", "防止粘住")
+    add("装盘", "端上桌")
+    add("拆炉 编号", "再也不烤了")
 '''
 METADATA = """\
 Metadata-Version: 2.1
@@ -52,9 +65,9 @@ Version: 1.0
 
 ## 指令
 
-| 指令 | 说明 |
-|---|---|
-| `/烤 <食物> <时长>` | 放进炉子 |
+| 指令 | 权限 | 需要@ | 说明 |
+|---|---|---|---|
+| `/烤 <食物> <时长>` | 群员 | 否 | 放进炉子 |
 """
 FROM_SOURCE = ["/烤 <食物> <时长>", "单位是秒", "/预热 [度数]", "1 到 5 之间的辣度", "炉门打开成功"]
 
@@ -74,7 +87,9 @@ async def test_a_published_plugins_manual_comes_from_all_that_it_says(tmp_path):
     async with installed(tmp_path) as world:
         await world.room().say("@bot 你好", "好")
         assert [part for part in FROM_SOURCE if part not in world.model.tools["oven"]] == []
-        for hidden in ("pip install", "拆炉", "hush-hush-value"):
+        for line in ("加炭 块数：让火更旺", "/记账 [日期]\n[明细]", "<时长> | 放进炉子"):
+            assert line in world.model.tools["oven"]
+        for hidden in ("pip install", "拆炉", "再也不烤", "hush-hush-value"):
             assert hidden not in world.model.seen
         owner = world.room().other(user=SUPERUSER, group=0)
         report = await owner.report("/llmcall doctor", call("dice", "/roll 6"))

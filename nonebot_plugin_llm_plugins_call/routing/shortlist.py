@@ -1,10 +1,9 @@
 """The shortlist: the parts of manuals that one request shows the model."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..tools import Caller, Menu, MenuItem
-from ..tools.index import index_line
 from ..tools.item import Section
 from ..tools.menu import Hit
 from ..util.text import cut, tokens
@@ -50,18 +49,23 @@ class Excerpt:
         return sum(s.tokens for s in self.sections) + tokens(self.item.summary + self.item.schema)
 
 
-def excerpt(hit: Hit, budget: int, needed: Collection[str] = (), floor: float = 0) -> Excerpt:
-    """The sections nearest to the sentence. The first is whole, whatever it costs."""
+def excerpt(
+    hit: Hit, budget: int, needed: Collection[str] = (), floor: float = 0, whole: int = 1
+) -> Excerpt:
+    """The sections nearest to the sentence. The first `whole` go in, whatever they cost."""
     if hit.item.tokens <= budget:
         return Excerpt(hit.item, tuple(hit.item.sections.values()))
     sections = sorted(hit.best_sections(), key=lambda section: section.key not in needed)
     least = floor * max(hit.sections.values(), default=0)
     kept: list[Section] = []
-    for section in sections:
+    for place, section in enumerate(sections):
         fits = section.tokens <= budget and hit.sections.get(section.key, 0) >= least
-        if fits or not kept or section.key in needed:
+        if fits or place < whole or section.key in needed:
             kept.append(section)
             budget -= section.tokens
+    # A note on its own doesn't tell how to write any command.
+    if not any(section.command for section in kept):
+        kept += [section for section in sections if section.command][:1]
     return Excerpt(hit.item, tuple(kept))
 
 
@@ -73,7 +77,7 @@ class Shortlist:
     # Empty when every tool is defined.
     index: str = ""
     # Index lines for what this person has beyond the public index.
-    restricted: tuple[str, ...] = ()
+    restricted: str = ""
 
     def manuals(self, caller: Caller) -> str:
         # The best tool also names its other commands, where they are few.
@@ -81,9 +85,9 @@ class Shortlist:
             each.entry(caller, every_word=not place and len(each.item.commands) <= MAX_NAMED)
             for place, each in enumerate(self.excerpts.values())
         ]
-        if self.restricted:
-            parts.append(caller.text("prompt.also", lines="\n".join(self.restricted)))
-        return "\n".join(parts).strip()
+        # First, for it is the same for all who have a role, and so can be cached too.
+        also = self.restricted and caller.text("prompt.also", lines=self.restricted)
+        return "\n".join([also, *parts]).strip()
 
     def shown(self, name: str) -> Excerpt | None:
         return self.defined.get(name) or self.excerpts.get(name)
@@ -100,7 +104,9 @@ def shortlist_for(menu: Menu, said: str, recent: Sequence[str], learned: list[st
     excerpts: dict[str, Excerpt] = {}
     budget = BUDGET
     for place, hit in enumerate(close_hits(hits)):
-        found = excerpt(hit, FURTHER, floor=CLOSE_SECTION) if place else excerpt(hit, FIRST)
+        found = (
+            excerpt(hit, FURTHER, floor=CLOSE_SECTION) if place else excerpt(hit, FIRST, whole=2)
+        )
         if hit.item.name not in defined and (found.tokens <= budget or not place):
             excerpts[hit.item.name] = found
             budget -= found.tokens
@@ -108,10 +114,11 @@ def shortlist_for(menu: Menu, said: str, recent: Sequence[str], learned: list[st
     for name in [*recent, *learned[:MAX_LEARNED]]:
         if name in menu.items and name not in defined and name not in excerpts:
             excerpts[name] = excerpt(by_name.get(name) or Hit(menu.items[name]), FIRST)
-    restricted = _restricted(menu, [*by_name, *menu.items], excerpts)
-    return Shortlist(
-        defined, excerpts, "\n".join(line.text for line in menu.index.values()), restricted
+    index, restricted = (
+        "\n".join(line.text for line in lines.values())
+        for lines in (menu.index, menu.restricted_index)
     )
+    return Shortlist(defined, excerpts, index, restricted)
 
 
 def close_hits(hits: Sequence[Hit]) -> list[Hit]:
@@ -119,16 +126,3 @@ def close_hits(hits: Sequence[Hit]) -> list[Hit]:
     close = [hit for hit in hits[:8] if hit.score >= CLOSE_TOOL * hits[0].score]
     # A time or a name in the sentence can make the wrong tool stand out.
     return list(hits[: max(MIN_TOOLS, len(close))])
-
-
-def _restricted(menu: Menu, ranked: Iterable[str], shown: Collection[str]) -> tuple[str, ...]:
-    lines, budget = [], FURTHER
-    for name in dict.fromkeys(ranked):
-        item, public = menu.items[name], menu.public.get(name)
-        if item is not public and name not in shown:
-            extra = [c for c in item.commands if not public or c.key not in public.sections]
-            line = index_line(item, extra[:4], briefs=False).text
-            # A tool with no public line would otherwise be in no index at all.
-            if not public or (extra and (budget := budget - tokens(line)) >= 0):
-                lines.append(line)
-    return tuple(lines)

@@ -128,16 +128,18 @@ class Toolbox:
 
     def _is_unseen(self, name: str, key: str, action: Action) -> bool:
         section = self.menu.items[name].sections.get(key)
-        line, shown = self.menu.index.get(name), self.shortlist.shown(name)
+        indexes, shown = (self.menu.index, self.menu.restricted_index), self.shortlist.shown(name)
+        listed = {each for index in indexes if name in index for each in index[name].shows}
         if section is None or section.command is None:
-            return not (shown or (line and line.shows))
-        if (line and key in line.shows) or (shown and section in shown.sections):
+            return not (shown or listed)
+        if key in listed or (shown and section in shown.sections):
             return False
         if shown and any(set(section.lines[1:]) & set(each.lines) for each in shown.sections):
             return False
         command = section.command
-        # One that can take arguments may do something else without them.
-        return bool(action.arguments.strip() or command.needs_argument or command.syntax)
+        # One that can take arguments may do something else without them. Options change less.
+        positional = any(not syntax.startswith("[-") for syntax in command.syntax)
+        return bool(action.arguments.strip() or command.needs_argument or positional)
 
     def _open(self, caller: Caller, name: str, query: str, needed: Collection[str] = ()) -> Result:
         hit = self.menu.hit(name, f"{query} {caller.request.said}")

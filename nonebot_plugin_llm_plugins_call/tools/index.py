@@ -4,7 +4,7 @@ It is the same for every request, so providers bill it at their price for cached
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..util.text import WILDCARD, cut, first_clauses, tokens
@@ -13,10 +13,16 @@ from .tool import CommandInfo
 
 # In estimated tokens: for each tool on average, for all of them, and for one command.
 TOKENS_A_TOOL, MAX_TOKENS, MAX_BRIEF = 40, 6500, 22
+# The same for all that a person has beyond what anyone may use.
+MAX_RESTRICTED = 800
 # Past this many commands, the first few say nothing of the rest.
-MAX_COMMANDS, MAX_LISTED = 150, 14
+MAX_COMMANDS = 60
+# A line counts the commands that it leaves out, if they are more than this.
+MAX_UNMENTIONED = 4
 
 _PLACEHOLDER = re.compile(r" *[+<\[{【]")
+# A unit, or an argument on a line of its own: a short line would hide it.
+_NEEDS_CARE = re.compile(r"单位|[(（](?:秒|分钟|小时|天|m?s)[)）]|\n")
 _ANY_ARGUMENT = re.compile(r" +[^\s|/:：或v-]")
 
 
@@ -29,53 +35,88 @@ class IndexLine:
 
 def _brief(command: CommandInfo) -> str:
     """A short line that shows how its arguments are written, if there is one."""
-    # A line with no placeholder is taken for an example only where there is little else to know.
-    is_simple = sum(map(tokens, command.notes)) <= 2 * MAX_BRIEF
-    after = _PLACEHOLDER.pattern + (f"|{_ANY_ARGUMENT.pattern}" if is_simple else "")
-    starts = rf"\W?(?:{'|'.join(map(re.escape, command.words))})(?:{after})"
-    lines = [note for note in command.notes if command.words and re.match(starts, note)]
     if command.syntax:
-        lines = [" ".join([command.main_form, *command.syntax])]
+        # A picture or a person needs no name beside its type.
+        lines = [re.sub(r"\w+:(?=Image|At\b)", "", " ".join([command.main_form, *command.syntax]))]
+    elif command.words and not any(map(_NEEDS_CARE.search, command.notes)):
+        lines = _usage_lines(command)
+    else:
+        lines = []
     return next((line for line in lines[:1] if tokens(line) <= MAX_BRIEF), "")
 
 
-def index_line(
-    item: MenuItem, commands: Sequence[CommandInfo], *, briefs: bool = True, summary: bool = False
-) -> IndexLine:
+def _usage_lines(command: CommandInfo) -> list[str]:
+    word = f"(?:{'|'.join(map(re.escape, command.words))})"
+    # A line with no placeholder is taken for an example only where there is little else to know.
+    is_simple = sum(map(tokens, command.notes)) <= 2 * MAX_BRIEF
+    after = _PLACEHOLDER.pattern + (f"|{_ANY_ARGUMENT.pattern}" if is_simple else "")
+    whole = [note for note in command.notes if re.match(rf"\W?{word}(?:{after})", note)]
+    if whole and tokens(whole[0]) <= MAX_BRIEF:
+        return whole
+    # Out of longer lines, only one plain argument is simple enough to stand alone.
+    notes = "\n".join(command.notes)
+    if command.pattern or re.search(rf"{word} \S+ [<\[(\d-]|[>\]]\w\[", notes):
+        return []
+    found = re.findall(rf"{word} ([<\[]\w+[>\]])", notes)
+    found += re.findall(rf"(?m)(?:^|如\W*){word} ([^\W\d]{{2,3}})$", notes)
+    return [f"{command.main_form} {argument}" for argument in found]
+
+
+def _line(item: MenuItem, about: str, commands: Sequence[CommandInfo], listed: int) -> IndexLine:
     """`…` after a command says that it needs an argument which isn't shown."""
-    shown = {command.key: _brief(command) if briefs else "" for command in commands}
-    forms = [shown[c.key] or cut(c.main_form, 16) + WILDCARD * c.needs_argument for c in commands]
+    shown = {command.key: _brief(command) for command in commands[:listed]}
+    forms = [
+        shown[c.key] or cut(c.main_form, 16) + WILDCARD * c.needs_argument
+        for c in commands[:listed]
+    ]
     # A tool with no command word has only its notes to go by.
-    notes = item.description.notes[:1] if briefs and not item.commands else ()
+    notes = () if item.commands else item.description.notes[:1]
     if sum(map(tokens, notes)) <= MAX_BRIEF and item.tokens <= 4 * MAX_BRIEF:
         forms, shown = [*forms, *notes], shown | {note: note for note in notes}
-    rest = (
-        [f"+{len(item.commands) - len(commands)}"]
-        if len(commands) < len(item.commands) > MAX_LISTED
-        else []
-    )
-    about = first_clauses(item.summary, 26) if summary else item.description.title
+    rest = [f"+{len(commands) - listed}"] if len(commands) - listed > MAX_UNMENTIONED else []
     head = f"{item.name} {about}".strip()
     text = "：".join(filter(None, [head, "；".join([*dict.fromkeys(forms), *rest])]))
     return IndexLine(text, frozenset(key for key, brief in shown.items() if brief))
 
 
+def _grown(
+    lines: dict[str, IndexLine],
+    tools: Mapping[MenuItem, tuple[str, Sequence[CommandInfo]]],
+    budget: int,
+) -> dict[str, IndexLine]:
+    """Each tool gets a title, then a command, then another, and so on while the budget lasts."""
+    budget -= sum(tokens(line.text) for line in lines.values())
+    for listed in range(MAX_COMMANDS + 1):
+        for item, (about, commands) in tools.items():
+            if (listed <= len(commands) <= MAX_COMMANDS) if listed else item.name in lines:
+                line = _line(item, about, commands, listed)
+                budget -= tokens(line.text) - tokens(lines.get(item.name, IndexLine("")).text)
+                if budget < 0:
+                    return lines
+                lines[item.name] = line
+    return lines
+
+
 def index_of(items: Iterable[MenuItem]) -> dict[str, IndexLine]:
-    """Every tool gets a name, then a title, then a command, and so on while the budget lasts."""
     items = [item for item in items if not item.description.always]
     budget = min(MAX_TOKENS, TOKENS_A_TOOL * max(len(items), 30))
     roomy = budget < MAX_TOKENS
-    lines: dict[str, IndexLine] = {}
-    for level in range(-1, MAX_LISTED + 1):
-        growing = [i for i in items if level < 1 or level <= len(i.commands) <= MAX_COMMANDS]
-        for item in growing:
-            line = (
-                IndexLine(item.name)
-                if level < 0
-                else index_line(item, item.commands[:level], summary=roomy)
-            )
-            budget -= tokens(line.text) - tokens(lines.get(item.name, IndexLine("")).text)
-            if budget < 0:
-                return lines
-            lines[item.name] = line
-    return lines
+    tools = {
+        item: (first_clauses(item.summary, 26) if roomy else item.description.title, item.commands)
+        for item in items
+    }
+    return _grown({item.name: IndexLine(item.name) for item in items}, tools, budget)
+
+
+def restricted_index_of(
+    items: Iterable[MenuItem], public: Mapping[str, MenuItem]
+) -> dict[str, IndexLine]:
+    """Of the tools and commands that aren't among the public ones."""
+    names, tools = {}, {}
+    for item in items:
+        if known := public.get(item.name):
+            tools[item] = "", [c for c in item.commands if c.key not in known.sections]
+        elif not item.description.always:
+            names[item.name] = IndexLine(item.name)
+            tools[item] = first_clauses(item.summary, 26), item.commands
+    return _grown(names, tools, MAX_RESTRICTED)

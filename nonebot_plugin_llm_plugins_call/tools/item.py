@@ -1,6 +1,7 @@
 """A tool as one person sees it: its manual, in sections that are ranked and shown one by one."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,6 @@ from .ranking import weigh
 from .tool import CommandInfo, Description
 
 MAX_ALIASES = 6
-# The index has one short line a tool, so that none is out of the model's reach.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +36,11 @@ def _command_section(command: CommandInfo) -> Section:
     pattern = f"regex:{command.pattern}" if command.pattern else ""
     first = " ".join(filter(None, [head, pattern])) + (f"：{command.doc}" if command.doc else "")
     first += f" → “{command.reply}”" if command.reply else ""
-    repeated = any(f"{note} ".startswith(f"{first} ") for note in command.notes)
-    return Section(command.key, (*([] if repeated else [first]), *command.notes), command)
+    if any(f"{note} ".startswith(f"{first} ") for note in command.notes):
+        return Section(command.key, command.notes, command)
+    # Metadata often repeats the command's own help, under a label such as `示例：`.
+    news = [n for n in command.notes if re.sub(r"^\w{2}[:：]", "", n) not in command.doc]
+    return Section(command.key, (first, *news), command)
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,6 @@ from .tool import ListedTool, forbidden, invalid, refusal
 WHOLE = ""
 
 T = TypeVar("T")
-# The index has one short line a tool, so that none is out of the model's reach.
 
 
 @dataclass
@@ -44,8 +43,9 @@ class Menu:
     tools: Mapping[str, ListedTool]
     items: Mapping[str, MenuItem]
     public: Mapping[str, MenuItem]
-    # One line for each public tool.
+    # One line for each public tool, and lines for what this person has beyond those.
     index: Mapping[str, IndexLine]
+    restricted_index: Mapping[str, IndexLine]
     # By tool name and section key.
     ranking: Ranking[tuple[str, str]]
     # Those that the person could use, if this chat had them.
@@ -55,8 +55,9 @@ class Menu:
         if not names:
             return self
         items, public = (_except(each, names) for each in (self.items, self.public))
-        index, closed = _except(self.index, names), self.closed.union(names)
-        return Menu(self.tools, items, public, index, self.ranking, closed)
+        index, restricted = (_except(each, names) for each in (self.index, self.restricted_index))
+        closed = self.closed.union(names)
+        return Menu(self.tools, items, public, index, restricted, self.ranking, closed)
 
     def refusal(self, caller: Caller, name: str) -> Result:
         """For a tool that exists, but isn't among the items."""

@@ -17,7 +17,7 @@ from ..platforms import PermissionCheck, Permissions
 from ..util.modules import names_over, plain_name
 from ..util.text import tool_name
 from .caller import Caller
-from .index import index_of
+from .index import index_of, restricted_index_of
 from .item import MenuItem
 from .menu import WHOLE, Menu
 from .ranking import Ranking
@@ -100,7 +100,8 @@ class Registry:
 
     def _menu(self, permissions: Permissions, public: Permissions) -> Menu:
         items, for_anyone = self._items_for(permissions), self._items_for(public)
-        return Menu(self._tools, items, for_anyone, index_of(for_anyone.values()), self._ranking)
+        indexes = index_of(for_anyone.values()), restricted_index_of(items.values(), for_anyone)
+        return Menu(self._tools, items, for_anyone, *indexes, self._ranking)
 
     def _items_for(self, permissions: Permissions) -> dict[str, MenuItem]:
         items = {}

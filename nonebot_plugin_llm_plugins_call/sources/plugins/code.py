@@ -54,6 +54,14 @@ def modules_of(package: str) -> list[ModuleType]:
     return [m for name, m in list(sys.modules.items()) if f"{name}.".startswith(f"{package}.")]
 
 
+def literals_of(package: str) -> Iterator[list[str]]:
+    """The string literals of each top-level function, in the order in which they are written."""
+    for module in modules_of(package):
+        for value in list(vars(module).values()):
+            if type(value) is FunctionType and value.__module__ == module.__name__:
+                yield [text for text in value.__code__.co_consts if type(text) is str]
+
+
 @lru_cache
 def hook_code(hook: Dependent[Any]) -> Code:
     return read_code([hook])

@@ -6,10 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 
 from ...util.secrets import env_secrets, without_keys, without_secrets
 from ...util.text import HAN, cut, one_line, terms, tokens
-from .code import modules_of
+from .code import literals_of, modules_of
 from .command import Command
 from .published import readme
 from .usage import blocks
@@ -21,10 +22,13 @@ MAX_GENERAL = 700
 MAX_KEYWORDS = 600
 # A line that names more commands than this only lists them.
 MAX_NAMED = 4
+# A function that spells out this many commands builds a help menu.
+MIN_MENU = 5
 
 # These only choose among a plugin's own texts.
 _TEACHES = re.compile(
-    r"用法|格式|参数|示例|例如|例[:：]|如[:：]|请(?:输入|提供|指定|填|附)|范围|之间|单位|必须|只能|仅支持|可选",
+    r"用法|格式|参数|示例|例如|例[:：]|如[:：]|请(?:输入|提供|指定|使用|填|附)"
+    r"|范围|之间|单位|必须|只能|仅支持|可选",
     re.IGNORECASE,
 )
 _CONTINUES = re.compile(
@@ -38,6 +42,15 @@ _UNIT = re.compile(
 # What a README says of the project, and not of a command.
 _BANNER = re.compile(r"(?i)nonebot|✨|^\[x?\s?\]")
 _MARKERS = re.compile(r"^(?:#+ |[-*+>] |\d+[.、)] |[\s|])+|[\s|]+$|`|\\(?=[|<>\[\]*_])")
+# A table's cells on who may use a command, and where. Code decides that.
+_ACCESS_CELL = re.compile(
+    r"(?<=\|) *(?:(?:[是否无]|所有(?:人|用户)?|任[意何]|全局|群[员聊主管]|私聊"
+    r"|(?:群|超级)?管理员?|超管|超级用户|权限|需要@|范围)[ /、，,*]*)+(?:\||$)"
+)
+# A line that only opens a list, such as `示例：`.
+_LABEL = re.compile(r"\W*\w{1,6} ?[:：]")
+_LONE_PLACEHOLDER = re.compile(r"(?<=[\]>])[ \t]*\n[ \t]*(?=[\[<]\w+[\]>][ \t]*$)", re.M)
+_LINE_BREAK = "\0"
 _secrets = cache(env_secrets)
 
 
@@ -70,6 +83,10 @@ class _Finder:
         words = (self._as_typed if as_typed else self._anywhere).findall(_plain(line))
         return list(dict.fromkeys(command for word in words for command in self._commands[word]))
 
+    def starting(self, line: str) -> list[Command]:
+        """The commands that the line starts with, as a word of its own."""
+        return self._commands.get(_plain(line).partition(" ")[0].lstrip("/"), [])
+
     def only_lists(self, line: str) -> bool:
         """Whether it has next to nothing but command words."""
         return len(re.sub(r"[\s/|、，,.:：]", "", self._anywhere.sub("", _plain(line)))) < 2
@@ -93,7 +110,7 @@ def manual_of(module: str, usage: str, commands: Sequence[Command], *, from_sour
         named = finder.named(line) or finder.named(line, as_typed=False)
         owners = named or (owners if _CONTINUES.match(line) else [])
         for lines in [manual.notes[command] for command in owners] or [manual.general]:
-            lines.append(line)
+            lines += [] if _LABEL.fullmatch(line) and not named else [line]
     for command in commands:
         spoken = dict.fromkeys(filter(HAN.search, command.code.strings))
         manual.keywords[command] = " ".join(spoken)[:MAX_KEYWORDS]
@@ -108,6 +125,8 @@ def _add_from_source(
 ) -> None:
     found: dict[Command, list[str]] = defaultdict(list)
     loose = []
+    for command, line in _menu_lines(module, finder):
+        found[command].append(line)
     for text in (*_help_texts(module, commands), readme(module)):
         for line, owners in _explained(text, finder):
             for lines in [found[command] for command in owners] or [loose]:
@@ -115,7 +134,8 @@ def _add_from_source(
     # What only its own code can match has no word to find its lines by.
     if any(c.matcher.block and not c.words for c in commands) or not any(c.words for c in commands):
         short = [_cleaned(line) for line in loose if 3 < len(line) < 60]
-        manual.general += _new_lines(short, manual.general, MAX_GENERAL)
+        budget = MAX_GENERAL // 3 if any(c.words for c in commands) else MAX_GENERAL
+        manual.general += _new_lines(short, manual.general, budget)
     elif any(command.info.pattern for command in commands):
         # A pattern's examples need not start with its word.
         examples = [_cleaned(line) for line in loose if re.match(r"/\w", line)]
@@ -156,15 +176,30 @@ def _explained(text: str, finder: _Finder) -> Iterator[tuple[str, list[Command]]
     """Each line with the commands that it is about: those that it names, or stands under."""
     under: list[Command] = []
     depth = 0
+    # An argument that goes on a line of its own stays with its command.
+    text = _LONE_PLACEHOLDER.sub(_LINE_BREAK, text)
     for written in filter(re.compile(r"\w").search, text.splitlines()):
         is_heading = re.match(r"#+ ", written) is not None
         indent = -1 if is_heading else len(written) - len(written.lstrip())
         named = finder.named(re.sub(r"^(?:#+ |\s*\d+[.、)] ?)", "", written))
-        line = one_line(re.sub(r"\s+\|[\s|]+", " | ", _MARKERS.sub("", written)))
+        line = _MARKERS.sub("", _ACCESS_CELL.sub("", written))
+        line = one_line(re.sub(r"\s+\|[\s|]+", " | ", line)).replace(_LINE_BREAK, "\n")
         if is_heading or not under or (indent <= depth and not _CONTINUES.match(line)):
             under, depth = named if len(named) <= MAX_NAMED else [], indent
-        if len(named) <= MAX_NAMED and not finder.only_lists(line) and not _BANNER.search(line):
+        is_title = not named and (is_heading or _LABEL.fullmatch(line))
+        says_nothing = is_title or finder.only_lists(line) or _BANNER.search(line)
+        if len(named) <= MAX_NAMED and not says_nothing:
             yield line, named or under
+
+
+def _menu_lines(module: str, finder: _Finder) -> Iterator[tuple[Command, str]]:
+    """From calls such as `add_to_menu("kick @user", "Removes a member")`."""
+    for literals in literals_of(module):
+        entries: dict[Command, str] = {}
+        for usage, about in pairwise(literals):
+            for command in finder.starting(usage) if HAN.search(about) else ():
+                entries.setdefault(command, one_line(f"{usage}：{about}"))
+        yield from entries.items() if len(entries) >= MIN_MENU else ()
 
 
 def _help_texts(module: str, commands: Sequence[Command]) -> Iterator[str]:

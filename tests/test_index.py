@@ -1,0 +1,48 @@
+"""Which commands an index shows how to write, so that they run without their manual."""
+
+import pytest
+
+from nonebot_plugin_llm_plugins_call.tools.index import index_of, restricted_index_of
+from nonebot_plugin_llm_plugins_call.tools.item import MenuItem
+from nonebot_plugin_llm_plugins_call.tools.tool import CommandInfo, Description
+
+PROSE = "这条指令很好用，大家都喜欢，作者也经常用，有问题可以到项目主页去提"
+
+
+def item(name, *commands):
+    infos = tuple(CommandInfo((word,), notes=tuple(notes)) for word, *notes in commands)
+    return MenuItem(name, Description("厨房", "厨房", commands=infos))
+
+
+@pytest.mark.parametrize(
+    ("notes", "shown"),
+    [
+        (["/烤 <食物>"], "/烤 <食物>"),
+        ([f"输入'烤 [食物]'就行，{PROSE}"], "/烤 [食物]"),
+        ([PROSE, PROSE, "请输入食物，如：烤 红薯"], "/烤 红薯"),
+        # A short line would leave out the unit, an argument, an option or the line break.
+        (["/烤 <食物> <时长>", "时长的单位是秒"], None),
+        ([f"输入'烤 [食物] [火力]'就行，{PROSE}"], None),
+        ([f"输入'烤 [x]个[y]'就行，{PROSE}"], None),
+        ([f"输入'烤 [食物]'就行，{PROSE}", "加辣：烤 红薯 -辣"], None),
+        (["烤 [火力]\n[食物]"], None),
+        ([PROSE, PROSE, "随时可以用烤 命令"], None),
+    ],
+)
+def test_a_line_shows_all_of_a_commands_syntax_or_none(notes, shown):
+    line = index_of([item("oven", ("/烤", *notes))])["oven"]
+    assert line.text.removesuffix("…") == f"oven 厨房：{shown or '/烤'}"
+    assert line.shows == ({"/烤"} if shown else set())
+
+
+def test_the_second_index_has_what_the_first_lacks():
+    public = {"oven": item("oven", ("/烤",)), "sink": item("sink", ("/洗",))}
+    own = [item("oven", ("/烤",), ("/拆", "/拆 <编号>")), public["sink"], item("gas", ("/关",))]
+    lines = restricted_index_of(own, public)
+    assert {line.text for line in lines.values()} == {"oven：/拆 <编号>", "gas 厨房：/关"}
+    assert lines["oven"].shows == {"/拆"}
+
+
+def test_no_tool_drops_out_of_an_index_however_many_there_are():
+    crowd = [item(f"tool_number_{n}", ("/烤", "/烤 <食物>")) for n in range(3000)]
+    assert len(index_of(crowd)) == len(restricted_index_of(crowd, {})) == 3000
