@@ -29,8 +29,6 @@ FILLER = """\
 from nonebot import on_command, on_fullmatch
 from nonebot.permission import SUPERUSER
 from nonebot.plugin import PluginMetadata
-from dataclasses import replace
-from opencc import OpenCC
 
 __plugin_meta__ = PluginMetadata({name!r}, {desc!r}, {usage!r})
 

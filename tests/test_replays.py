@@ -23,7 +23,7 @@ async def test_the_system_prompt_is_the_same_for_everyone(room):
     assert "负载" not in room.model.seen
     await room.other(user=SUPERUSER).say("@bot 嗨，在吗", "在", role="admin")
     assert len({request["messages"][0]["content"] for request in room.model.requests}) == 1
-    assert "plugins_rooted 服务器：/负载" in room.model.asked
+    assert "plugins_rooted 查看服务器负载：/负载" in room.model.asked
     assert "/禁言" in room.model.asked
 
 
