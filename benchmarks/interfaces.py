@@ -66,7 +66,7 @@ class Timer:
         self.said = asyncio.Queue()
         started = perf_counter()
         await self.qq.say(text, group=1, user=user)
-        while not re.search(pattern, (sent := await self.said.get()).text):
+        while not re.search(pattern, (sent := await asyncio.wait_for(self.said.get(), 120)).text):
             pass
         return 1000 * (sent.at - started)
 
@@ -98,7 +98,7 @@ async def measure(store, size):
     async with model_server(respond) as url, aiohttp.ClientSession() as timer.http:
         env |= {"plugins_call_api_url": url, "SUPERUSERS": f'["{OWNER}"]'}
         env |= {"plugins_call_metadata_file": "o.yaml", "plugins_call_tools_file": "t.yaml"}
-        env |= {"plugins_call_groups_file": "g.yaml"}
+        env |= {"plugins_call_groups_file": "g.yaml", "plugins_call_rate_limit": "0"}
         async with (
             bot_process(folder, [PLUGIN, *plugins, "probes.bystander"], env) as timer.bot,
             connected(timer.bot.port, lambda sent: timer.said.put_nowait(sent)) as timer.qq,

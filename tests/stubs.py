@@ -1,6 +1,7 @@
 """The router in this process, between a scripted model and tools that only record their runs."""
 
 import json
+import re
 from dataclasses import dataclass, field, replace
 from itertools import count
 from types import SimpleNamespace
@@ -41,7 +42,7 @@ def caller_saying(text, user=None, **settings):
 
 @dataclass(eq=False)
 class StubTool:
-    """`notes` has a line for each command. A command's argument can name how it ends."""
+    """`notes` has a line or an info for each command. An argument can name how a run ends."""
 
     name: str
     title: str
@@ -51,21 +52,30 @@ class StubTool:
     ran: list = field(default_factory=list)
     checks: dict = field(default_factory=dict)
 
+    @property
+    def commands(self):
+        return tuple(
+            CommandInfo((n.split()[0],), notes=(n,)) if isinstance(n, str) else n
+            for n in self.notes
+        )
+
     def describe(self, permissions):
-        commands = tuple(CommandInfo((n.split()[0],), notes=(n,)) for n in self.notes)
-        return Description(self.title, self.title, commands=commands, examples=self.examples)
+        return Description(self.title, self.title, commands=self.commands, examples=self.examples)
 
     async def check(self, caller, call):
         text = call.string("command")
         word, _, arguments = text.partition(" ")
-        if not any(note.split()[0] == word for note in self.notes):
+        keys = tuple(
+            c.key for c in self.commands if word == c.key or re.fullmatch(c.pattern, word[1:])
+        )
+        if not keys:
             return Result(Status.INVALID, "没有这条指令")
 
         async def run(progress):
             self.ran.append(text)
             return Result(Status.__members__.get(arguments, Status.ANSWERED), sent=(f"<{text}>",))
 
-        action = Action(text, run, arguments=arguments, names=(word,), sections=(word,))
+        action = Action(text, run, arguments=arguments, names=(word,), sections=keys)
         return replace(
             action, confirm=self.confirm, reports=bool(call.arguments.get("want_output"))
         )

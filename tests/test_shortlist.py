@@ -3,7 +3,7 @@
 import pytest
 
 from kit.model_server import call
-from nonebot_plugin_llm_plugins_call.tools.tool import Example
+from nonebot_plugin_llm_plugins_call.tools.tool import CommandInfo, Example
 from tests.stubs import StubBot, StubTool
 
 WORDS = [chr(0x9F00 + number) * 2 for number in range(40)]
@@ -71,6 +71,37 @@ async def test_anything_more_gets_the_manual_first(bot, command):
     await bot.say("随便", use("many7", command), use("many7", f"/{WORDS[7]} x"))
     assert bot.ran == [f"/{WORDS[7]} x"]
     assert f"/{WORDS[7]} <内容>" in bot.model.results[0]
+
+
+@pytest.mark.parametrize(
+    ("command", "at_once"),
+    [
+        ("/登记 甲 乙", True),
+        ("/昨日账单", True),
+        ("/昨日账单 全部", False),
+        ("/账单", False),
+        (f"/{MEMES[99]} 甲", True),
+        ("/转圈 甲", False),
+        ("/慢放 甲", False),
+    ],
+)
+async def test_a_manual_that_would_add_nothing_is_not_opened(tmp_path, command, at_once):
+    ledger = [
+        CommandInfo(("/登记",)),
+        CommandInfo(("/账单",), ("[日期]", *WORDS[:12]), "(今日|昨日)账单", doc="查账"),
+    ]
+    pictures = [CommandInfo((f"/{word}",), ("[图]",)) for word in MEMES[:100]]
+    pictures += [
+        CommandInfo(("/转圈",), ("[图]", "[圈数]")),
+        CommandInfo(("/慢放",), ("[图]",), doc="只能用动图"),
+    ]
+    tools = [StubTool("ledger", "账本", ledger), StubTool("pictures", "作图", pictures)]
+    crowd = [StubTool(f"many{n}", w, [f"/{w} {w * 20}"]) for n, w in enumerate(WORDS)]
+    bot = StubBot(tmp_path, *tools, *crowd)
+    name = "ledger" if "账" in command or "登记" in command else "pictures"
+    await bot.say(f"来个{MEMES[3]}", use(name, command), *([] if at_once else ["好"]))
+    assert "/登记；(今日|昨日)账单" in bot.model.requests[0]["messages"][0]["content"]
+    assert bot.ran == [command] * at_once
 
 
 async def test_a_later_steps_manual_comes_in_the_same_round(bot):

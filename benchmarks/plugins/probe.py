@@ -4,7 +4,7 @@ import json
 import os
 import socket
 import sys
-from datetime import timedelta
+from datetime import datetime
 from time import perf_counter, process_time
 
 import nonebot.message
@@ -119,10 +119,10 @@ nonebot.message._apply_event_postprocessors = timed_after
 nonebot.message._run_matcher = timed_run
 if live := sys.modules.get(f"{ROUTER}.chat.live"):
     live.LiveChat.say = timed(live.LiveChat.say)
-    # So that a time in a recorded answer means the same whenever it is replayed that day.
+    # So that a time in a recorded answer is still to come when it is replayed.
     prompt_clock = sys.modules[f"{ROUTER}.util.clock"]
-    tomorrow = (prompt_clock.now() + timedelta(days=1)).replace(hour=10, minute=0, second=0)
-    prompt_clock.now = lambda: tomorrow
+    fixed = datetime(2030, 1, 8, 10, tzinfo=prompt_clock.now().tzinfo)
+    prompt_clock.now = lambda: fixed
 logger.add(on_log, level="INFO", filter=lambda record: record["message"].startswith("Group "))
 
 

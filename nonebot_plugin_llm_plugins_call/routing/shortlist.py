@@ -44,6 +44,17 @@ class Excerpt:
         text = self.text(caller, every_word=every_word)
         return f"## {self.item.name} {text}\n{self.item.schema}".strip()
 
+    def teaches(self, section: Section) -> bool:
+        """Whether it has the section, or another with the same usage or, failing that, syntax."""
+        command = section.command
+        syntax = command.syntax if command and not command.is_explained else ()
+        return any(
+            each is section
+            or set(section.lines[1:]) & set(each.lines)
+            or (syntax and each.command and each.command.syntax == syntax)
+            for each in self.sections
+        )
+
     @property
     def tokens(self) -> int:
         return sum(s.tokens for s in self.sections) + tokens(self.item.summary + self.item.schema)

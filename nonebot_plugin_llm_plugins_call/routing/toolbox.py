@@ -1,6 +1,7 @@
 """What the model can call in one request: the menu's tools, and the built-in ones."""
 
 import json
+import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -132,11 +133,11 @@ class Toolbox:
         listed = {each for index in indexes if name in index for each in index[name].shows}
         if section is None or section.command is None:
             return not (shown or listed)
-        if key in listed or (shown and section in shown.sections):
-            return False
-        if shown and any(set(section.lines[1:]) & set(each.lines) for each in shown.sections):
+        if key in listed or (shown and shown.teaches(section)):
             return False
         command = section.command
+        if command.shortcuts and re.fullmatch(rf"\W*(?:{command.shortcuts})", action.text):
+            return False
         # One that can take arguments may do something else without them. Options change less.
         positional = any(not syntax.startswith("[-") for syntax in command.syntax)
         return bool(action.arguments.strip() or command.needs_argument or positional)

@@ -38,6 +38,10 @@ def _brief(command: CommandInfo) -> str:
     if command.syntax:
         # A picture or a person needs no name beside its type.
         lines = [re.sub(r"\w+:(?=Image|At\b)", "", " ".join([command.main_form, *command.syntax]))]
+    elif not command.is_explained:
+        # A form doesn't show the optional parts of a pattern.
+        pattern = f" regex:{command.pattern}" if "?" in command.pattern else ""
+        lines = [command.main_form + pattern]
     elif command.words and not any(map(_NEEDS_CARE.search, command.notes)):
         lines = _usage_lines(command)
     else:
@@ -62,13 +66,16 @@ def _usage_lines(command: CommandInfo) -> list[str]:
     return [f"{command.main_form} {argument}" for argument in found]
 
 
+def _name(command: CommandInfo) -> str:
+    """`…` after it says that it needs an argument which isn't shown."""
+    if command.shortcuts and tokens(command.shortcuts) <= 2 * MAX_BRIEF:
+        return command.shortcuts
+    return cut(command.main_form, 16) + WILDCARD * command.needs_argument
+
+
 def _line(item: MenuItem, about: str, commands: Sequence[CommandInfo], listed: int) -> IndexLine:
-    """`…` after a command says that it needs an argument which isn't shown."""
     shown = {command.key: _brief(command) for command in commands[:listed]}
-    forms = [
-        shown[c.key] or cut(c.main_form, 16) + WILDCARD * c.needs_argument
-        for c in commands[:listed]
-    ]
+    forms = [shown[command.key] or _name(command) for command in commands[:listed]]
     # A tool with no command word has only its notes to go by.
     notes = () if item.commands else item.description.notes[:1]
     if sum(map(tokens, notes)) <= MAX_BRIEF and item.tokens <= 4 * MAX_BRIEF:

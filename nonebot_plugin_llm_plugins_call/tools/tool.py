@@ -1,5 +1,6 @@
 """Everything that the model can call is a `Tool`, and a tool tells of itself in a `Description`."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,6 +37,17 @@ class CommandInfo:
     @property
     def words(self) -> list[str]:
         return [word for form in self.forms if (word := bare(form))]
+
+    @property
+    def is_explained(self) -> bool:
+        """Whether its manual has more than its forms and its syntax."""
+        return bool(self.notes or self.doc)
+
+    @cached_property
+    def shortcuts(self) -> str:
+        """Its pattern, if that only lists words which stand for the command with its arguments."""
+        only_words = re.fullmatch(r"(?:[\w|?)]|\((?!\?)|\[\w[\w-]*\])+", self.pattern)
+        return self.pattern if self.syntax and only_words else ""
 
     @cached_property
     def needs_argument(self) -> bool:
