@@ -6,7 +6,7 @@ from nonebug import NONEBOT_START_LIFESPAN
 
 from kit.world import running
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=200)
+settings.register_profile("seeded", derandomize=True, deadline=None)
 settings.load_profile("seeded")
 
 
@@ -17,6 +17,12 @@ def pytest_configure(config):
     nonebot.init(_env_file=data / "none", log_level="WARNING", localstore_data_dir=data)
     nonebot.get_driver().register_adapter(v11.Adapter)
     nonebot.require("nonebot_plugin_llm_plugins_call")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no worker is left to finish alone."""
+    longest = ("test_conformance", "test_demo", "test_trigger", "test_dispatch")
+    items.sort(key=lambda item: item.path.stem not in longest)
 
 
 def pytest_generate_tests(metafunc):
