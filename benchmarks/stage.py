@@ -18,6 +18,7 @@ from kit.qq import connected
 from .corpus import DATA, PINS, Case, bot_folder, numbered, python_of
 
 SUPERUSERS = range(900000, 901000)
+MAX_CONFIRMATIONS = 3
 
 
 @dataclass
@@ -94,8 +95,9 @@ class Stage(asyncio.DatagramProtocol):
         play = self.play = Play(case)
         self.model, self._sent = model, perf_counter()
         await self._send(text, **who, quote=quote)
-        if self._asks:
-            await self._send("确认", **who)
+        for _ in range(MAX_CONFIRMATIONS):
+            if self._asks:
+                await self._send("确认", **who)
         if self._logs_requests and play.requests:
             # A handler may sleep; this plugin's log line comes when it is over.
             await _at_most(self._logged, 30)

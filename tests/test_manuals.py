@@ -68,6 +68,8 @@ Version: 1.0
 | 指令 | 权限 | 需要@ | 说明 |
 |---|---|---|---|
 | `/烤 <食物> <时长>` | 群员 | 否 | 放进炉子 |
+
+启用配置项 oven_fan 后，“装盘”会先吹凉
 """
 FROM_SOURCE = ["/烤 <食物> <时长>", "单位是秒", "/预热 [度数]", "1 到 5 之间的辣度", "炉门打开成功"]
 
@@ -91,6 +93,11 @@ async def test_a_published_plugins_manual_comes_from_all_that_it_says(tmp_path):
             assert line in world.model.tools["oven"]
         for hidden in ("pip install", "拆炉", "再也不烤", "hush-hush-value"):
             assert hidden not in world.model.seen
+        [usage] = await world.room().say("@bot 烤 怎么用", call("show_help", name="oven"))
+        assert "/烤 <食物> <时长>" in usage
+        assert [part for part in ("口令", "oven_fan", "拆炉") if part in usage] == []
+        for word in ("撒料", "开门", "预热", "记账", "加炭", "翻面", "刷油", "装盘"):
+            assert f"/{word}" in usage
         owner = world.room().other(user=SUPERUSER, group=0)
         report = await owner.report("/llmcall doctor", call("dice", "/roll 6"))
         assert "【1 条指令没有用法说明】" in report

@@ -80,6 +80,10 @@ async def test_anything_more_gets_the_manual_first(bot, command):
         ("/昨日账单", True),
         ("/昨日账单 全部", False),
         ("/账单", False),
+        ("/对账", False),
+        ("/封账", True),
+        ("/导账 -n 3", True),
+        ("/导账 -f pdf", False),
         (f"/{MEMES[99]} 甲", True),
         ("/转圈 甲", False),
         ("/慢放 甲", False),
@@ -87,8 +91,11 @@ async def test_anything_more_gets_the_manual_first(bot, command):
 )
 async def test_a_manual_that_would_add_nothing_is_not_opened(tmp_path, command, at_once):
     ledger = [
-        CommandInfo(("/登记",)),
+        CommandInfo(("/登记",), reads_arguments=True),
         CommandInfo(("/账单",), ("[日期]", *WORDS[:12]), "(今日|昨日)账单", doc="查账"),
+        CommandInfo(("/对账",), notes=("后面要加月份",), reads_arguments=True),
+        CommandInfo(("/封账",), notes=("不再记录",)),
+        CommandInfo(("/导账",), ("[-n <行数>]", "[-f <格式>]"), doc="格式是 csv 或 xlsx"),
     ]
     pictures = [CommandInfo((f"/{word}",), ("[图]",)) for word in MEMES[:100]]
     pictures += [

@@ -101,6 +101,16 @@ async def test_a_plugins_question_is_answered_from_the_sentence(room, answer):
     assert "要记什么" in room.model.results[0]
 
 
+@pytest.mark.parametrize(
+    ("command", "answer", "sent"),
+    [("/冲印", "color", True), ("/冲印", "sepia", False), ("/订座", "过道", False)],
+)
+async def test_the_answer_may_be_a_choice_that_the_plugin_offers(room, command, answer, sent):
+    said = await room.say("@bot 要彩色的", fussy(command), fussy(answer))
+    assert (said[-1] == f"{command[1:]}<{answer}>") == sent
+    await room.say("算了")
+
+
 async def test_a_quote_that_the_command_repeats_does_not_come_twice(room):
     await (author := room.other()).say("服务器在三楼的机房里")
     for text, quoted in [("服务器在三楼的机房里", False), ("别的话", True)]:

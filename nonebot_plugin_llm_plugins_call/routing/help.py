@@ -4,9 +4,9 @@ import re
 
 from ..platforms import without_placeholders
 from ..tools import Caller, CommandInfo, Menu, MenuItem
-from ..util.text import HAN, bare, cut
+from ..util.text import HAN, WILDCARD, bare, cut
 
-MAX_EXAMPLES, MAX_COMMANDS, MAX_NAME = 4, 8, 10
+MAX_EXAMPLES, MAX_COMMANDS, MAX_OTHERS, MAX_NAME = 4, 8, 30, 10
 
 # They only sort examples under headings. The first that fits a tool's summary has it.
 _TOPICS = {
@@ -80,14 +80,24 @@ def _example(caller: Caller, item: MenuItem) -> str:
 
 def manual(caller: Caller, menu: Menu, name: str) -> str:
     hit = menu.hit(name, caller.request.text)
-    sections = hit.best_sections()[:MAX_COMMANDS]
-    lines = [usage_of(caller, hit.item, s.command) if s.command else s.key for s in sections]
-    return cut("\n".join(dict.fromkeys(filter(None, [hit.item.summary, *lines]))), 800)
+    item = hit.item
+    # A plugin with no command word has nothing else to show.
+    unfit = item.description.gathered if item.commands else ()
+    sections = [s for s in hit.best_sections() if s.command or s.key not in unfit][:MAX_COMMANDS]
+    lines = [usage_of(caller, item, s.command) if s.command else s.key for s in sections]
+    text = cut("\n".join(dict.fromkeys(filter(None, [item.summary, *lines]))), 800)
+    rest = [c.main_form for c in item.commands if c not in (s.command for s in sections)]
+    if rest:
+        commands = " ".join(rest[:MAX_OTHERS]) + (f" {WILDCARD}" if rest[MAX_OTHERS:] else "")
+        return f"{text}\n{caller.text('chat.other_commands', commands=commands)}"
+    return text
 
 
 def usage_of(caller: Caller, item: MenuItem, command: CommandInfo) -> str:
     """One line: the plugin's own, where it starts with the command."""
-    note = _respelled(command.notes[0], item) if command.notes else command.doc
+    notes = ((_respelled(n, item), n in item.description.gathered) for n in command.notes)
+    fit = (note for note, gathered in notes if not gathered or note.startswith(command.forms))
+    note = next(fit, command.doc)
     typed = " ".join([command.main_form, *(_for_people(caller, s) for s in command.syntax)]).strip()
     line = note if note.startswith(command.forms) else f"{typed}：{note}".strip("：")
     return cut(caller.text("chat.with_mention", command=line) if command.to_me else line, 120)

@@ -18,6 +18,7 @@ from .shortlist import FIRST, OPENED, Shortlist, close_hits, excerpt
 USE_PLUGIN, ASK, SHOW_HELP = "use_plugin", "ask", "show_help"
 BUILT_IN = (USE_PLUGIN, ASK, SHOW_HELP, "schedule", "jobs")
 MAX_FOUND = 3
+_OPTION_WITH_VALUE = re.compile(r"(?:^|\s)--?[a-z]+ +[^\s\d-]")
 
 
 class ExtraTool(Protocol):
@@ -133,14 +134,16 @@ class Toolbox:
         listed = {each for index in indexes if name in index for each in index[name].shows}
         if section is None or section.command is None:
             return not (shown or listed)
-        if key in listed or (shown and shown.teaches(section)):
-            return False
         command = section.command
+        if shown and shown.teaches(section):
+            return False
+        if key in listed:
+            # An index line has no room for the values that an option takes.
+            return command.is_explained and _OPTION_WITH_VALUE.search(action.arguments) is not None
         if command.shortcuts and re.fullmatch(rf"\W*(?:{command.shortcuts})", action.text):
             return False
-        # One that can take arguments may do something else without them. Options change less.
-        positional = any(not syntax.startswith("[-") for syntax in command.syntax)
-        return bool(action.arguments.strip() or command.needs_argument or positional)
+        # One that can take arguments may fail without them, or do something else.
+        return bool(action.arguments.strip()) or command.takes_arguments
 
     def _open(self, caller: Caller, name: str, query: str, needed: Collection[str] = ()) -> Result:
         hit = self.menu.hit(name, f"{query} {caller.request.said}")

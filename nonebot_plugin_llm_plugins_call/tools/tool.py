@@ -29,6 +29,8 @@ class CommandInfo:
     keywords: str = ""
     # What it says when it has worked, if nothing else explains it.
     reply: str = ""
+    # Whether its handlers read the text after its word.
+    reads_arguments: bool = False
 
     @property
     def key(self) -> str:
@@ -42,6 +44,12 @@ class CommandInfo:
     def is_explained(self) -> bool:
         """Whether its manual has more than its forms and its syntax."""
         return bool(self.notes or self.doc)
+
+    @property
+    def takes_arguments(self) -> bool:
+        """Options don't count, for a command does its usual job without them."""
+        positional = any(not syntax.startswith("[-") for syntax in self.syntax)
+        return positional or self.needs_argument or (self.reads_arguments and self.is_explained)
 
     @cached_property
     def shortcuts(self) -> str:
@@ -83,6 +91,8 @@ class Description:
     # Whether every request offers it in full.
     always: bool = False
     keywords: str = ""
+    # Those of its notes, and its commands', that were not written for members to read.
+    gathered: frozenset[str] = frozenset()
     # Where it comes from: its own module first, then those of sub-plugins that fold into it.
     modules: tuple[str, ...] = ()
 

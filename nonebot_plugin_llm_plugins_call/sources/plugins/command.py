@@ -10,14 +10,14 @@ from typing import Any, get_args
 from nonebot.adapters import Bot, Event
 from nonebot.dependencies import Dependent
 from nonebot.matcher import Matcher
-from nonebot.params import BotParam, EventParam
+from nonebot.params import BotParam, CommandArg, EventParam
 from nonebot.typing import T_State
 
 from ...messages import Text
 from ...platforms import Permissions
 from ...tools import CommandInfo
 from ...util.text import bare
-from .code import Code, read_code
+from .code import Code, depends_on, read_code
 
 # In the state of a dry run: whether the event quotes a message.
 HAS_QUOTE = "_plugins_call_has_quote"
@@ -119,6 +119,10 @@ class Command:
     @cached_property
     def moderates(self) -> bool:
         return any(map(_MODERATING.match, [*self.code.names, *self.code.strings]))
+
+    @cached_property
+    def reads_arguments(self) -> bool:
+        return depends_on(self.matcher.handlers, CommandArg().dependency)
 
     @cached_property
     def checks_role(self) -> bool:

@@ -40,7 +40,7 @@ _UNIT = re.compile(
     r"\W*(?:param )?\w+.*[:：].*(?:单位|[(（](?:秒|分钟|小时|天|m?s)[)）]|秒数|分钟数)"
 )
 # What a README says of the project, and not of a command.
-_BANNER = re.compile(r"(?i)nonebot|✨|^\[x?\s?\]")
+_BANNER = re.compile(r"(?i)nonebot|✨|^\[x?\s?\]|^\[!\w+\]$")
 _MARKERS = re.compile(r"^(?:#+ |[-*+>] |\d+[.、)] |[\s|])+|[\s|]+$|`|\\(?=[|<>\[\]*_])")
 # A table's cells on who may use a command, and where. Code decides that.
 _ACCESS_CELL = re.compile(
@@ -61,8 +61,14 @@ class Manual:
     general: list[str] = field(default_factory=list)
     # Words to find a command by, and the plugin. They are never sent.
     keywords: dict[Command | None, str] = field(default_factory=dict)
+    # The lines that come from the README or the code. They weren't written for a chat.
+    gathered: set[str] = field(default_factory=set)
     # For a command with no notes, one of its replies, which tells what it does.
     replies: dict[Command, str] = field(default_factory=dict)
+
+    @property
+    def lines(self) -> set[str]:
+        return set(self.general).union(*self.notes.values())
 
 
 class _Finder:
@@ -116,7 +122,9 @@ def manual_of(module: str, usage: str, commands: Sequence[Command], *, from_sour
         manual.keywords[command] = " ".join(spoken)[:MAX_KEYWORDS]
     manual.keywords[None] = readme(module)[: 3 * MAX_KEYWORDS]
     if from_source:
+        from_metadata = manual.lines
         _add_from_source(manual, finder, module, commands)
+        manual.gathered = manual.lines - from_metadata
     return manual
 
 

@@ -28,6 +28,9 @@ _ASKS_FOR_INPUT = re.compile(
     r"[?？:：]|请.{0,3}[发回提选告填说给指写]|输入|什么|啥|哪|多[少久]|几|谁|enter|send|which|what",
     re.IGNORECASE,
 )
+_BETWEEN = re.compile(r" *(?:或者?|还是|\bor\b|[/、|]) *")
+_CHOICES = re.compile(rf"\w+(?:{_BETWEEN.pattern}\w+)+")
+_EXAMPLE = re.compile(r"如|示例|e\.g|example|such as")
 _NUMBER = re.compile(r"[\d零一二两三四五六七八九十百半]")
 
 
@@ -46,10 +49,17 @@ def may_answer(action: Action, question: str) -> bool:
     return bool(asks) and not careful and not _ASKS_CONSENT.search(question)
 
 
-def answering(caller: Caller, question: type[Matcher], text: str) -> Action | None:
-    """Sends `text` to the waiting plugin, if it is something that the person has said."""
+def _choices(question: str) -> list[str]:
+    """The words of a list such as `red/green or blue`. Examples are no choices."""
+    listed = _CHOICES.findall(_EXAMPLE.split(question)[0])
+    return [word for each in listed for word in _BETWEEN.split(each)]
+
+
+def answering(caller: Caller, question: type[Matcher], asked: str, text: str) -> Action | None:
+    """Sends `text` to the waiting plugin, if the person has said it or it is one of its choices."""
     said = f"{caller.request.said} {' '.join(caller.request.attachments.named)}"
-    literal = all(word in said for word in text.split()) and not re.fullmatch("[yYnN是好要]", text)
+    literal = all(word in said for word in text.split()) or text in _choices(asked)
+    literal = literal and not re.fullmatch("[yYnN是好要]", text)
     # 十分钟 may have to be written 10m.
     converted = re.fullmatch(r"\d[\d:. -]+\w{0,2}", text) and _NUMBER.search(caller.request.said)
     if not text or not (literal or converted) or _ASKS_CONSENT.search(text):

@@ -56,7 +56,7 @@ async def run_match(
         withheld = caller.text("prompt.restricted_output")
         return Result(status, withheld if action.reports else "", complaint=complaint and withheld)
     if dispatch.question and may_answer(action, said):
-        answer = partial(answering, caller, dispatch.question)
+        answer = partial(answering, caller, dispatch.question, said)
         return Result(status, cut(one_line(said), MAX_COMPLAINT), answer=answer)
     output = await _output(caller, here) if action.reports else ()
     return Result(status, sent=output, complaint=complaint)

@@ -70,6 +70,7 @@ class PluginTool:
             tuple(self._info(c, words) for c in sorted(usable, key=self._place) if c.info.key),
             tuple(each for each in self.override.examples if not words.finds(each.command)),
             keywords=self.manual.keywords[None],
+            gathered=frozenset(map(words.clean, self.manual.gathered)),
             modules=(
                 self.module,
                 *{c.matcher.module_name or self.module for c in self.every_command},
@@ -135,6 +136,7 @@ class PluginTool:
             doc=words.clean(command.info.doc),
             notes=tuple(filter(None, map(words.clean, self.manual.notes.get(command, ())))),
             keywords=self.manual.keywords[command],
+            reads_arguments=command.reads_arguments,
             reply=words.clean(self.manual.replies.get(command, "")),
         )
 
