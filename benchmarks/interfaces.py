@@ -44,7 +44,8 @@ def respond(body, request):
         return call(
             "write", description="回声", usage=[{"command": "/echo 你好", "note": "说一遍"}]
         )
-    said = body["messages"][1]["content"].rpartition("对方说")[2]
+    asked = next(message for message in body["messages"] if message["role"] == "user")
+    said = asked["content"].rpartition("对方说")[2]
     if "你会什么" in said:
         return call("show_help")
     if "每天定时" in said:
