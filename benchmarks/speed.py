@@ -68,6 +68,8 @@ def report(sides):
     ours = [sides[1][at] for at in jobs]
     cpu = [1000 * play.cpu for play in ours if play.cpu]
     print(f"| model calls, all requests | | {mean(len(p.requests) for p in ours):.2f} | |")
+    others = mean(1000 * play.others_cpu for play in ours if play.cpu)
+    print(f"| other plugins' hooks and checks, mean CPU ms | | {others:.1f} | |")
     print(f"| own CPU, ms: mean, median | | {mean(cpu):.1f}, {median(cpu):.1f} | |")
 
 

@@ -30,7 +30,9 @@ class Play:
     started: dict = field(default_factory=dict)
     said: list = field(default_factory=list)
     answered_at: float | None = None
+    # Seconds of CPU: our own, and that of the other plugins' code which we had to run.
     cpu: float | None = None
+    others_cpu: float = 0
 
     # Every API call of the bot, and this plugin's log line.
     calls: list = field(default_factory=list)
@@ -65,8 +67,8 @@ class Stage(asyncio.DatagramProtocol):
         match json.loads(data):
             case {"started": place, "at": at}:
                 self.play.started.setdefault(place, at - self._sent)
-            case {"cpu": cpu, "log": log}:
-                self.play.cpu, self.play.log = cpu, log
+            case {"cpu": cpu, "others": others, "log": log}:
+                self.play.cpu, self.play.others_cpu, self.play.log = cpu, others, log
                 self._logged.set()
             case {"swept": _}:
                 self._swept.set()

@@ -9,6 +9,7 @@ from time import perf_counter, process_time
 
 import nonebot.message
 from nonebot import get_driver, get_loaded_plugins, logger
+from nonebot.adapters import Bot
 from nonebot.dependencies import Dependent
 from nonebot.matcher import current_bot, current_event, current_matcher
 from nonebot.message import run_preprocessor
@@ -44,18 +45,39 @@ async def _():
 class Clock:
     """Process CPU from the end of NoneBot's sweep over other plugins to the router's log line.
 
-    It stands still while the command's own matcher runs, except for the announcement.
+    It stands still while the command's own matcher runs, except for the announcement. `theirs` is
+    the part that other plugins' hooks, rules and permission checks take.
     """
 
-    since = None
-    spent = 0.0
+    running = False
+    spent = theirs = _last = 0.0
+    _open_calls = 0
+
+    def _tick(self):
+        now = process_time()
+        elapsed, self._last = self.running * (now - self._last), now
+        self.spent += elapsed
+        self.theirs += elapsed if self._open_calls else 0
 
     def start(self):
-        self.since = self.since or process_time()
+        self._tick()
+        self.running = True
 
     def stop(self):
-        self.spent += process_time() - self.since if self.since else 0
-        self.since = None
+        self._tick()
+        self.running = False
+
+    async def count_as_theirs(self, function, awaitable):
+        module = getattr(function, "__module__", "")
+        if not self.running or module.startswith(("nonebot.", "probes.", ROUTER)):
+            return await awaitable
+        self._tick()
+        self._open_calls += 1
+        try:
+            return await awaitable
+        finally:
+            self._tick()
+            self._open_calls -= 1
 
 
 clock = Clock()
@@ -63,6 +85,7 @@ check = nonebot.message.check_and_run_matcher
 run = nonebot.message._run_matcher
 before = nonebot.message._apply_event_preprocessors
 after = nonebot.message._apply_event_postprocessors
+call_dependent = Dependent.__call__
 
 
 def timed_check(matcher, *args):
@@ -75,7 +98,7 @@ async def timed_before(**arguments):
     # A confirmation belongs to the request before it.
     clock.stop()
     if arguments["event"].get_plaintext() != "确认":
-        clock.spent = 0
+        clock.spent = clock.theirs = 0
     return await before(**arguments)
 
 
@@ -86,7 +109,7 @@ async def timed_after(*args):
 
 
 async def timed_run(**arguments):
-    theirs = clock.since and arguments["Matcher"].plugin_id != ROUTER
+    theirs = clock.running and arguments["Matcher"].plugin_id != ROUTER
     if theirs:
         clock.stop()
     try:
@@ -98,7 +121,7 @@ async def timed_run(**arguments):
 
 def timed(announce):
     async def timed_announce(*args):
-        was_running = clock.since
+        was_running = clock.running
         clock.start()
         sent = await announce(*args)
         if not was_running:
@@ -108,17 +131,35 @@ def timed(announce):
     return timed_announce
 
 
+def timed_dependent(self, **arguments):
+    return clock.count_as_theirs(self.call, call_dependent(self, **arguments))
+
+
+def timed_hook(hook):
+    async def timed(*args):
+        await clock.count_as_theirs(hook, hook(*args))
+
+    return timed
+
+
 def on_log(line):
     clock.stop()
-    report(cpu=clock.spent, log=line.record["message"])
+    report(cpu=clock.spent - clock.theirs, others=clock.theirs, log=line.record["message"])
 
 
 nonebot.message.check_and_run_matcher = timed_check
 nonebot.message._apply_event_preprocessors = timed_before
 nonebot.message._apply_event_postprocessors = timed_after
 nonebot.message._run_matcher = timed_run
+Dependent.__call__ = timed_dependent
 if live := sys.modules.get(f"{ROUTER}.chat.live"):
     live.LiveChat.say = timed(live.LiveChat.say)
+    # The router calls a simple permission check without NoneBot's help.
+    registry = sys.modules[f"{ROUTER}.tools.registry"]
+    passes = registry._passes
+    registry._passes = lambda caller, check, **shared: clock.count_as_theirs(
+        check.call, passes(caller, check, **shared)
+    )
     # So that a time in a recorded answer is still to come when it is replayed.
     prompt_clock = sys.modules[f"{ROUTER}.util.clock"]
     fixed = datetime(2030, 1, 8, 10, tzinfo=prompt_clock.now().tzinfo)
@@ -128,6 +169,7 @@ logger.add(on_log, level="INFO", filter=lambda record: record["message"].startsw
 
 @get_driver().on_startup
 async def _():
+    Bot._called_api_hook = set(map(timed_hook, Bot._called_api_hook))
     # The original fails on a description that isn't a string.
     if os.environ["PROBE_STRINGS"]:
         for plugin in filter(lambda plugin: plugin.metadata, get_loaded_plugins()):
