@@ -6,7 +6,7 @@ from nonebug import NONEBOT_START_LIFESPAN
 
 from kit.world import running
 
-settings.register_profile("seeded", derandomize=True, deadline=None)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=200)
 settings.load_profile("seeded")
 
 

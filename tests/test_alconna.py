@@ -67,7 +67,10 @@ async def test_unimessage_mentions_the_speaker_and_quotes_their_message(room):
 
 async def test_an_extension_may_refuse_the_command(room):
     assert await room.say("knock rudely") == []
-    assert "rudely" not in "".join(await room.say("@bot 踹门", alc("knock rudely"), "不行"))
+    said = "".join(await room.say("@bot 踹门", alc("knock rudely"), "不行"))
+    # The hint's last line names all of the plugin's other commands.
+    assert "knock" not in said.partition("\n其他指令：")[0]
+    assert "rudely" not in said
 
 
 async def test_the_command_is_parsed_once_and_keeps_the_real_message_id(room):

@@ -9,11 +9,12 @@ from nonebot import message
 from nonebot.adapters.onebot import v11
 from nonebot.dependencies import Dependent, Param
 from nonebot.matcher import Matcher
+from nonebot.params import CommandArg
 
 from nonebot_plugin_llm_plugins_call.platforms import platform_for
 from nonebot_plugin_llm_plugins_call.sources.plugins.any_alconna import _RULE_MODULES
 from nonebot_plugin_llm_plugins_call.sources.plugins.dispatch import Dispatch
-from nonebot_plugin_llm_plugins_call.sources.plugins.rules import forms_of
+from nonebot_plugin_llm_plugins_call.sources.plugins.rules import forms_of, read_command
 from nonebot_plugin_llm_plugins_call.tools.calls import Status
 from tests.marks import ALCONNA, needs_alconna
 
@@ -55,6 +56,17 @@ def test_a_param_is_solved_with_the_events_own_stack():
     assert inspect.iscoroutinefunction(Param._solve)
     assert "param._solve(**params)" in inspect.getsource(Dependent._solve_field)
     assert "stack=stack" in inspect.getsource(message._apply_event_preprocessors)
+
+
+def test_a_handlers_dependency_shows_that_it_reads_arguments():
+    async def reads(text: v11.Message = CommandArg()): ...
+
+    async def ignores(event: v11.Event): ...
+
+    for handler in (reads, ignores):
+        matcher = nonebot.on_message(handlers=[handler])
+        matcher.destroy()
+        assert read_command(matcher).reads_arguments == (handler is reads)
 
 
 def test_stop_propagation_shows_on_the_instance():
