@@ -86,7 +86,8 @@ def manual(caller: Caller, menu: Menu, name: str) -> str:
     sections = [s for s in hit.best_sections() if s.command or s.key not in unfit][:MAX_COMMANDS]
     lines = [usage_of(caller, item, s.command) if s.command else s.key for s in sections]
     text = cut("\n".join(dict.fromkeys(filter(None, [item.summary, *lines]))), 800)
-    rest = [c.main_form for c in item.commands if c not in (s.command for s in sections)]
+    keys = {section.key for section in sections}
+    rest = [command.main_form for command in item.commands if command.key not in keys]
     if rest:
         commands = " ".join(rest[:MAX_OTHERS]) + (f" {WILDCARD}" if rest[MAX_OTHERS:] else "")
         return f"{text}\n{caller.text('chat.other_commands', commands=commands)}"

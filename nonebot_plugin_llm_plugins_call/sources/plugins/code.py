@@ -62,8 +62,8 @@ def literals_of(package: str) -> Iterator[list[str]]:
                 yield [text for text in value.__code__.co_consts if type(text) is str]
 
 
-def depends_on(dependents: Iterable[Dependent[Any]], *calls: object) -> bool:
-    return any(call in calls for dependent in dependents for call in _calls(dependent))
+def depends_on(dependents: Iterable[Dependent[Any]], call: object) -> bool:
+    return any(call in _calls(dependent) for dependent in dependents)
 
 
 @lru_cache
