@@ -151,15 +151,6 @@ class Command:
         """Whether a member with no role could run it, as far as we can tell."""
         return self.admits(members_pass | self._impersonal_checks)
 
-    def may_accept(self, text: str) -> bool:
-        """A quick test that spares most dry runs."""
-        by_head = self.kind is Kind.ANCHORED and self.heads and not self.info.pattern
-        return not by_head or text.casefold().startswith(self._folded_heads)
-
-    @cached_property
-    def _folded_heads(self) -> tuple[str, ...]:
-        return tuple(head.casefold() for head in self.heads)
-
     def admits(self, permissions: Permissions) -> bool:
         return all(checks & permissions for checks in self.required)
 

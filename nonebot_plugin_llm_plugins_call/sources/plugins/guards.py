@@ -7,6 +7,7 @@ from nonebot.matcher import Matcher
 
 from ...util.text import bare
 from .command import Command, Kind
+from .lookup import Lookup
 
 
 class Guards:
@@ -14,11 +15,11 @@ class Guards:
 
     def __init__(self, commands: list[Command], banned: set[Command], our_priority: int) -> None:
         # Not commands: they may stop an event, or charge for it.
-        self.watchers: list[Command] = []
+        watchers: list[Command] = []
         # They block what they accept, but must not run: other commands, and blacklisted matchers.
-        self.rivals: list[Command] = []
+        rivals: list[Command] = []
         # The rivals that are plain commands, which take their words from everyone alike.
-        self.clashing: list[Command] = []
+        clashing: list[Command] = []
         # Those that can keep a person from using the bot at all, in the order of their turns.
         self.bans: list[Command] = []
         last = max([our_priority, *(c.matcher.priority for c in commands if c.kind.specific)])
@@ -26,16 +27,17 @@ class Guards:
             filterfalse(_takes_every_mention, commands), key=lambda c: c.matcher.priority
         ):
             if not _is_command(command) and not (command.matcher.block and command in banned):
-                self.watchers.append(command)
+                watchers.append(command)
             elif command.matcher.block:
-                self.rivals.append(command)
+                rivals.append(command)
                 conditional = command.custom_rules or command.required or command.info.to_me
-                self.clashing += [] if conditional or command in banned else [command]
+                clashing += [] if conditional or command in banned else [command]
             # A catch-all that blocks everyone alike is no ban.
             picky = command.kind is Kind.CUSTOM or command.required or not command.matcher.block
             stops = command.can_stop and command.matcher.priority < last
             if stops and picky and not command.kind.specific:
                 self.bans.append(command)
+        self._watchers, self.rivals, self.clashing = map(Lookup, (watchers, rivals, clashing))
 
     def watching(
         self, targets: Sequence[Command], text: str, heard: Collection[type[Matcher]]
@@ -46,7 +48,7 @@ class Guards:
         plugins = {target.matcher.plugin_id for target in targets}
 
         def matters(other: Command) -> bool:
-            if other in targets or not other.may_accept(text):
+            if other in targets:
                 return False
             if other.matcher.priority < first and other.can_stop:
                 return True
@@ -55,7 +57,7 @@ class Guards:
             # A listener that looks for this very command is more than a listener.
             return other.matcher.plugin_id not in plugins and not words.isdisjoint(other.literals)
 
-        return list(filter(matters, self.watchers))
+        return list(filter(matters, self._watchers.candidates(text)))
 
 
 def _takes_every_mention(command: Command) -> bool:

@@ -4,16 +4,17 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
 
 from nonebot.adapters import Event
 from nonebot.consts import PREFIX_KEY, RAW_CMD_KEY
+from nonebot.typing import T_State
 
 from ...messages import Text
 from ...platforms.parts import PLACEHOLDER
 from ...tools import Caller
 from ...util.text import WILDCARD, bare
 from .command import HAS_QUOTE, Command, Kind
+from .lookup import Lookup
 from .rules import command_state
 
 Usable = Callable[[Command], bool]
@@ -32,6 +33,8 @@ class Match:
 
     text: str
     event: Event
+    # What NoneBot has read of the event before any rule runs.
+    state: T_State
     commands: list[Command] = field(default_factory=list)
     children: list[Command] = field(default_factory=list)
     # Of the subcommands and options that it uses.
@@ -66,31 +69,30 @@ class Match:
         return f"{next(named, self._head)} {self.arguments}"
 
 
-async def find_match(caller: Caller, text: str, commands: list[Command], usable: Usable) -> Match:
+async def find_match(caller: Caller, text: str, lookup: Lookup, usable: Usable) -> Match:
     """Commands with a built-in rule come first. Those that only their own code can judge, last."""
-    heads = [head for command in commands for head in command.heads]
-    specific = [command for command in commands if command.kind.specific]
     loose: Match | None = None
-    for spelling in dict.fromkeys(spellings(text, heads, sorted(caller.bot.config.command_start))):
-        match = await _try(caller, spelling, specific, usable) if spelling else None
+    for spelling in dict.fromkeys(spellings(text, lookup, sorted(caller.bot.config.command_start))):
+        specific = [command for command in lookup.candidates(spelling) if command.kind.specific]
+        match = await _try(caller, spelling, specific, usable) if spelling and specific else None
         if match and any(command.kind is Kind.ANCHORED for command in match.commands):
             return match
         loose = loose or (match if match and match.commands else None)
         if match and match.complaint:
             return loose or match
-    others = [command for command in commands if not command.kind.specific and usable(command)]
+    others = [c for c in lookup.candidates(text) if not c.kind.specific and usable(c)]
     return loose or await _try(caller, text, others, usable)
 
 
 async def _try(caller: Caller, text: str, commands: Sequence[Command], usable: Usable) -> Match:
-    commands = [command for command in commands if command.may_accept(text)]
     if _has_the_quote(caller, text, merged=any(command.merges_quote for command in commands)):
         # Its pictures would go with it.
         pictures = _PICTURE.findall(caller.request.quoted_words)
         text = " ".join([text, *([] if any(each in text for each in pictures) else pictures)])
         caller = caller.with_request(quoting=None)
-    match = Match(text, rebuilt(caller, caller.event, text))
-    state = command_state(caller.bot, match.event) | {HAS_QUOTE: bool(caller.request.quoting)}
+    event = rebuilt(caller, caller.event, text)
+    match = Match(text, event, command_state(caller.bot, event))
+    state = match.state | {HAS_QUOTE: bool(caller.request.quoting)}
     for command in commands:
         trial = await command.dry_run(caller.bot, match.event, state)
         if trial.accepted:
@@ -104,14 +106,13 @@ async def _try(caller: Caller, text: str, commands: Sequence[Command], usable: U
     return match
 
 
-async def taken_by(caller: Caller, match: Match, others: Iterable[Command]) -> Command | None:
+async def taken_by(caller: Caller, match: Match, others: Lookup) -> Command | None:
     """The first of `others` that would get the typed command before its own plugin does."""
     first = min(command.matcher.priority for command in match.commands)
-    for other in others:
-        if other.matcher.priority < first and other.may_accept(match.text):
-            state = command_state(caller.bot, match.event)
-            if (await other.dry_run(caller.bot, match.event, state)).accepted:
-                return other
+    for other in others.candidates(match.text):
+        earlier = other.matcher.priority < first
+        if earlier and (await other.dry_run(caller.bot, match.event, match.state)).accepted:
+            return other
     return None
 
 
@@ -135,7 +136,7 @@ def rebuilt(caller: Caller, event: Event, text: str) -> Event:
     return caller.platform.rebuild(event, request.attachments.read(text), request.quoting)
 
 
-def _shadowed(command: Command, text: str, state: dict[Any, Any]) -> Text | str:
+def _shadowed(command: Command, text: str, state: T_State) -> Text | str:
     """NoneBot gives a message to the longest command of any plugin."""
     winner = state[PREFIX_KEY][RAW_CMD_KEY] or ""
     beaten = [h for h in command.heads if text.startswith(h) and len(winner) > len(h)]
@@ -148,11 +149,10 @@ def without_decoration(command: str) -> str:
     return re.sub(rf"^(\S+){WILDCARD}(?=\s)", r"\1", text)
 
 
-def spellings(text: str, heads: Iterable[str], starts: Iterable[str]) -> Iterator[str]:
-    """Best first. `heads` are all the ways that the plugin's commands can start."""
+def spellings(text: str, lookup: Lookup, starts: Iterable[str]) -> Iterator[str]:
+    """Best first."""
     body = _PREFIX.sub("", text)
-    initial = body[:1].casefold()
-    near = (head for head in heads if initial and bare(head)[:1].casefold() == initial)
+    near = lookup.heads_near(body)
     matches = [(h, body[found.end() :]) for h in near if (found := _head_pattern(h).match(body))]
     # Only the longest word: `/列表清空` must never become `/列表 清空`.
     longest = max((len(bare(head)) for head, _ in matches), default=0)

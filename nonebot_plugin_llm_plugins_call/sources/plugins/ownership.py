@@ -3,6 +3,7 @@
 from nonebot import get_driver
 from nonebot.adapters import Bot, Event
 from nonebot.matcher import Matcher, matchers
+from nonebot.typing import T_State
 
 from ...platforms import Permissions, permits
 from ...platforms.activity import Activity
@@ -61,18 +62,17 @@ async def typed_for(
     """
     first = event.get_message()[0]
     text = first.data["text"].lstrip() if first.is_text() else ""
-    if from_priority is None and not text.startswith(inventory.heads):
-        return None
     starts = tuple(filter(None, get_driver().config.command_start))
-    state = command_state(bot, event)
-    for matcher, command in inventory.commands.items():
+    state: T_State = {}
+    for command in inventory.lookup.candidates(text):
+        matcher = command.matcher
         later = from_priority is not None and matcher.priority >= from_priority
-        possible = command.may_accept(text) if later else text.startswith(command.heads)
-        if not command.kind.specific or not possible:
+        if not (later or text.startswith(command.heads)) or not command.kind.specific:
             continue
         heads = [head for head in command.heads if text.startswith(head)]
         if any(head.startswith(starts) or not head.startswith(bare(head)) for head in heads):
             return matcher
+        state = state or command_state(bot, event)
         trial = await command.dry_run(bot, event, state)
         claims = matcher.block or command.kind is Kind.ANCHORED
         if trial.self_answered or (later and claims and trial.accepted and command.checks):

@@ -35,7 +35,7 @@ async def run_match(
         targets=[command.matcher for command in match.children or match.commands],
         progress=progress,
         watchers=guards.watching(everything, match.text, caller.request.heard_by),
-        rivals=[r for r in guards.rivals if r.may_accept(match.text) and r not in everything],
+        rivals=[r for r in guards.rivals.candidates(match.text) if r not in everything],
         needs_mention=any(command.info.to_me for command in match.commands),
     )
     status, sent = await dispatch.run(), dispatch.activity.sent

@@ -4,7 +4,6 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import chain, filterfalse
 
 from nonebot import get_loaded_plugins, logger
@@ -19,6 +18,7 @@ from .chat_plugins import is_chat
 from .command import Command
 from .describe import OURS, LeftOut, tool_of, why_not
 from .guards import Guards
+from .lookup import Lookup
 from .overrides import RESTRICTIONS, Override, listed, names_a_command, restrictions_of
 from .rules import is_question, read_command, takes_messages
 from .tool import PluginTool
@@ -40,10 +40,7 @@ class Inventory:
     # The matchers of chat plugins, in the order of their turns.
     chat: list[Command] = field(default_factory=list)
     guards: Guards = field(default_factory=lambda: Guards([], set(), 0))
-
-    @cached_property
-    def heads(self) -> tuple[str, ...]:
-        return tuple(head for command in self.commands.values() for head in command.heads)
+    lookup: Lookup = field(default_factory=lambda: Lookup([]))
 
 
 class PluginSource:
@@ -88,6 +85,7 @@ class PluginSource:
         own = self._commands(live)
         top_level = [command for commands in own.values() for command in commands]
         inventory.commands = {each.matcher: each for c in top_level for each in (c, *c.children)}
+        inventory.lookup = Lookup(inventory.commands.values())
         named: Overrides = {}
         *described, taught = layers
         for name, override in (entry for layer in described for entry in layer.items()):

@@ -24,6 +24,7 @@ from ...tools import (
 from ...util.text import QQ_NUMBER, bare
 from .command import WRONG_CHAT, Command
 from .guards import Guards
+from .lookup import Lookup
 from .manual import Manual
 from .matching import Match, Usable, find_match, rebuilt, taken_by, without_decoration
 from .overrides import Override, among, listed
@@ -51,6 +52,7 @@ class PluginTool:
         self.every_command = [each for c in self.commands for each in (c, *c.children)]
         permissions = (command.matcher.permission for command in self.every_command)
         self.checks = {checker.call: checker for each in permissions for checker in each.checkers}
+        self._lookup = Lookup(self.commands)
         self._excluded = listed(self.override.exclude, self.every_command)
 
     def describe(self, permissions: Permissions) -> Description | None:
@@ -84,7 +86,7 @@ class PluginTool:
         if missing := [n for n in request.attachments.unknown(text) if n not in request.said]:
             return invalid(caller, "prompt.not_in_message", name=missing[0])
         usable = partial(self.usable, caller.permissions)
-        match = await find_match(caller, text, self.commands, usable)
+        match = await find_match(caller, text, self._lookup, usable)
         if not match.commands and match.complaint == WRONG_CHAT:
             return forbidden(
                 caller, "chat.private_only" if caller.session.group else "chat.group_only"
