@@ -46,3 +46,10 @@ def test_the_second_index_has_what_the_first_lacks():
 def test_no_tool_drops_out_of_an_index_however_many_there_are():
     crowd = [item(f"tool_number_{n}", ("/烤", "/烤 <食物>")) for n in range(3000)]
     assert len(index_of(crowd)) == len(restricted_index_of(crowd, {})) == 3000
+
+
+@pytest.mark.parametrize("size", [100, 500, 700, 900])
+def test_no_tool_gets_more_commands_for_its_place_in_the_alphabet(size):
+    commands = [(f"/{word}", f"/{word} <食物> <火力>") for word in "烤炸煎炖蒸煮"]
+    lines = index_of([item(f"tool{n:03}", *commands) for n in range(size)])
+    assert len({line.shows for line in lines.values()}) == 1

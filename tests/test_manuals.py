@@ -38,6 +38,20 @@ async def _():
     print("炉门打开成功")
 
 
+@on_command("占座").handle()
+async def _():
+    print("只有店长能替别人占座，给自己占请直接使用【占座】")
+
+
+def build_help(add):
+    add("炉子能做这些：")
+    add("• 扇风 @某人 3下")
+    add("• 扇风 @全体成员")
+    add("• 多扇几下，火会更旺")
+    add("有事找店长")
+
+
+on_command("扇风")
 on_command("预热")
 on_command("记账")
 on_command("拆炉", permission=SUPERUSER)
@@ -69,6 +83,11 @@ Version: 1.0
 |---|---|---|---|
 | `/烤 <食物> <时长>` | 群员 | 否 | 放进炉子 |
 
+| 记账指令 | 效果 |
+|:--|--:|
+
+OVEN_LEDGER=/记账 # 账本的名字
+
 启用配置项 oven_fan 后，“装盘”会先吹凉
 """
 FROM_SOURCE = ["/烤 <食物> <时长>", "单位是秒", "/预热 [度数]", "1 到 5 之间的辣度", "炉门打开成功"]
@@ -91,7 +110,16 @@ async def test_a_published_plugins_manual_comes_from_all_that_it_says(tmp_path):
         assert [part for part in FROM_SOURCE if part not in world.model.tools["oven"]] == []
         for line in ("加炭 块数：让火更旺", "/记账 [日期]\n[明细]", "<时长> | 放进炉子"):
             assert line in world.model.tools["oven"]
-        for hidden in ("pip install", "拆炉", "再也不烤", "hush-hush-value"):
+        for line in ("请直接使用【占座】", "\n扇风 @某人 3下"):
+            assert line in world.model.tools["oven"]
+        for hidden in (
+            "pip install",
+            "OVEN_LEDGER",
+            "记账指令",
+            "拆炉",
+            "再也不烤",
+            "hush-hush-value",
+        ):
             assert hidden not in world.model.seen
         [usage] = await world.room().say("@bot 烤 怎么用", call("show_help", name="oven"))
         assert "/烤 <食物> <时长>" in usage
@@ -102,6 +130,17 @@ async def test_a_published_plugins_manual_comes_from_all_that_it_says(tmp_path):
         report = await owner.report("/llmcall doctor", call("dice", "/roll 6"))
         assert "【1 条指令没有用法说明】" in report
         assert "oven：/开门" in report
+
+
+async def test_a_mention_that_is_copied_from_a_manual_as_text_is_sent_back(tmp_path):
+    async with installed(tmp_path) as world:
+        copied, other = call("oven", "/扇风 @全体成员"), call("oven", "/扇风 大家")
+        said = await world.room().say("@bot 给大家凉快一下", copied, other)
+        assert said == ["执行指令：/扇风 大家"]
+        assert "“@全体成员”不是真的@" in world.model.seen
+        # The person's own words may go into a command.
+        said = await world.room().say("@bot 扇面上写“@某人”", call("oven", "/扇风 @某人"))
+        assert said == ["执行指令：/扇风 @某人"]
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,7 @@ async def test_anything_more_gets_the_manual_first(bot, command):
         ("/封账", True),
         ("/导账 -n 3", True),
         ("/导账 -f pdf", False),
+        ("/导账 [at:me]", False),
         (f"/{MEMES[99]} 甲", True),
         ("/转圈 甲", False),
         ("/慢放 甲", False),
@@ -107,7 +108,7 @@ async def test_a_manual_that_would_add_nothing_is_not_opened(tmp_path, command, 
     bot = StubBot(tmp_path, *tools, *crowd)
     name = "ledger" if "账" in command or "登记" in command else "pictures"
     await bot.say(f"来个{MEMES[3]}", use(name, command), *([] if at_once else ["好"]))
-    assert "/登记；(今日|昨日)账单" in bot.model.requests[0]["messages"][0]["content"]
+    assert "/登记;(今日|昨日)账单" in bot.model.requests[0]["messages"][0]["content"]
     assert bot.ran == [command] * at_once
 
 

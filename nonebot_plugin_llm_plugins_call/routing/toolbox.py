@@ -18,7 +18,8 @@ from .shortlist import FIRST, OPENED, Shortlist, close_hits, excerpt
 USE_PLUGIN, ASK, SHOW_HELP = "use_plugin", "ask", "show_help"
 BUILT_IN = (USE_PLUGIN, ASK, SHOW_HELP, "schedule", "jobs")
 MAX_FOUND = 3
-_OPTION_WITH_VALUE = re.compile(r"(?:^|\s)--?[a-z]+ +[^\s\d-]")
+# An index line has no room for an option's values, or for how to mean oneself.
+_NEEDS_DETAIL = re.compile(r"(?:^|\s)--?[a-z]+ +[^\s\d-]|\[at:me\]")
 
 
 class ExtraTool(Protocol):
@@ -138,8 +139,7 @@ class Toolbox:
         if shown and shown.teaches(section):
             return False
         if key in listed:
-            # An index line has no room for the values that an option takes.
-            return command.is_explained and _OPTION_WITH_VALUE.search(action.arguments) is not None
+            return command.is_explained and _NEEDS_DETAIL.search(action.arguments) is not None
         if command.shortcuts and re.fullmatch(rf"\W*(?:{command.shortcuts})", action.text):
             return False
         # One that can take arguments may fail without them, or do something else.

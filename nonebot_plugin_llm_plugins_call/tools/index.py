@@ -6,6 +6,7 @@ It is the same for every request, so providers bill it at their price for cached
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ..util.text import WILDCARD, cut, first_clauses, tokens
 from .item import MenuItem
@@ -33,6 +34,8 @@ class IndexLine:
     shows: frozenset[str] = frozenset()
 
 
+# Each round asks again, and so does each role's menu.
+@lru_cache(maxsize=4096)
 def _brief(command: CommandInfo) -> str:
     """A short line that shows how its arguments are written, if there is one."""
     if command.syntax:
@@ -82,7 +85,7 @@ def _line(item: MenuItem, about: str, commands: Sequence[CommandInfo], listed: i
         forms, shown = [*forms, *notes], shown | {note: note for note in notes}
     rest = [f"+{len(commands) - listed}"] if len(commands) - listed > MAX_UNMENTIONED else []
     head = f"{item.name} {about}".strip()
-    text = "：".join(filter(None, [head, "；".join([*dict.fromkeys(forms), *rest])]))
+    text = "：".join(filter(None, [head, ";".join([*dict.fromkeys(forms), *rest])]))
     return IndexLine(text, frozenset(key for key, brief in shown.items() if brief))
 
 
@@ -91,15 +94,19 @@ def _grown(
     tools: Mapping[MenuItem, tuple[str, Sequence[CommandInfo]]],
     budget: int,
 ) -> dict[str, IndexLine]:
-    """Each tool gets a title, then a command, then another, and so on while the budget lasts."""
+    """Each tool gets a title, then a command, then another, and so on while the budget lasts.
+
+    A round of commands is given to all or to none, so that no tool gains by its name.
+    """
     budget -= sum(tokens(line.text) for line in lines.values())
     for listed in range(MAX_COMMANDS + 1):
+        before = lines.copy()
         for item, (about, commands) in tools.items():
             if (listed <= len(commands) <= MAX_COMMANDS) if listed else item.name in lines:
                 line = _line(item, about, commands, listed)
                 budget -= tokens(line.text) - tokens(lines.get(item.name, IndexLine("")).text)
                 if budget < 0:
-                    return lines
+                    return before if listed else lines
                 lines[item.name] = line
     return lines
 

@@ -32,13 +32,13 @@ class CommandInfo:
     # Whether its handlers read the text after its word.
     reads_arguments: bool = False
 
-    @property
+    @cached_property
     def key(self) -> str:
         return "|".join(self.forms) or self.pattern
 
-    @property
-    def words(self) -> list[str]:
-        return [word for form in self.forms if (word := bare(form))]
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return tuple(word for form in self.forms if (word := bare(form)))
 
     @property
     def is_explained(self) -> bool:

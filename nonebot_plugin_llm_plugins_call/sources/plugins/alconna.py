@@ -109,7 +109,7 @@ def _describe(command: Command, rule: AlconnaRule, alconna: Alconna) -> None:
 
 def _describe_child(child: Command, parent: Command, alconna: Alconna) -> None:
     node: Any = alconna
-    names, child.aliases = [], parent.words
+    names, child.aliases = [], [*parent.words]
     for dest in _path(child).split("."):
         if inner := next((each for each in _nodes(node) if each.dest == dest), None):
             node = inner
@@ -144,12 +144,17 @@ def _arguments(node: Any) -> str:
             kind = str(argument.value)
             label = argument.notice or argument.name
             if several := re.fullmatch(r"\((.*)[*+]\)", kind):
-                label, kind = f"{several[1]}…", "any"
-            label += "" if kind in ("str", "any", "any_str", "*") else f":{kind}"
+                label, kind = f"{_in_order(several[1])}…", "any"
+            label += "" if kind in ("str", "any", "any_str", "*") else f":{_in_order(kind)}"
             optional = argument.optional or argument.field.default is not inspect.Signature.empty
             optional |= str(argument.value).endswith("*)")
             shown.append(f"[{label}]" if optional else f"<{label}>")
     return " ".join(shown)
+
+
+def _in_order(kind: str) -> str:
+    """Alconna lists a union's types in another order after each restart, which spoils caching."""
+    return "|".join(sorted(kind.split("|"))) if re.fullmatch(r"[\w|]+", kind) else kind
 
 
 def _syntax(node: Any) -> str:

@@ -54,12 +54,13 @@ def modules_of(package: str) -> list[ModuleType]:
     return [m for name, m in list(sys.modules.items()) if f"{name}.".startswith(f"{package}.")]
 
 
-def literals_of(package: str) -> Iterator[list[str]]:
-    """The string literals of each top-level function, in the order in which they are written."""
+def literals_of(package: str) -> Iterator[tuple[str, list[str]]]:
+    """Each top-level function's name, and its strings in the order in which they are written."""
     for module in modules_of(package):
         for value in list(vars(module).values()):
             if type(value) is FunctionType and value.__module__ == module.__name__:
-                yield [text for text in value.__code__.co_consts if type(text) is str]
+                texts = _strings(value.__code__.co_consts)
+                yield value.__name__, [text for text in texts if text != value.__doc__]
 
 
 def depends_on(dependents: Iterable[Dependent[Any]], call: object) -> bool:

@@ -90,7 +90,7 @@ class Command:
     options: list[str] = field(default_factory=list)
 
     @property
-    def words(self) -> list[str]:
+    def words(self) -> tuple[str, ...]:
         return self.info.words
 
     @property

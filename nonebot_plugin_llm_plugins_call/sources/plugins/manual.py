@@ -3,10 +3,11 @@
 import inspect
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 from ...util.secrets import env_secrets, without_keys, without_secrets
 from ...util.text import HAN, cut, one_line, terms, tokens
@@ -18,7 +19,9 @@ from .usage import blocks
 # In estimated tokens: what a command's notes may cost beyond its metadata, and one line of them.
 MAX_NOTES, MAX_LINE = 120, 90
 # The same for the lines about no one command.
-MAX_GENERAL = 700
+MAX_GENERAL = 1000
+# In characters: a line this short may be a whole command.
+MAX_EXAMPLE = 8
 MAX_KEYWORDS = 600
 # A line that names more commands than this only lists them.
 MAX_NAMED = 4
@@ -27,7 +30,7 @@ MIN_MENU = 5
 
 # These only choose among a plugin's own texts.
 _TEACHES = re.compile(
-    r"用法|格式|参数|示例|例如|例[:：]|如[:：]|请(?:输入|提供|指定|使用|填|附)"
+    r"用法|格式|参数|示例|例如|例[:：]|如[:：]|请\w{0,2}(?:输入|提供|指定|使用|填|附)"
     r"|范围|之间|单位|必须|只能|仅支持|可选",
     re.IGNORECASE,
 )
@@ -41,14 +44,18 @@ _UNIT = re.compile(
 )
 # What a README says of the project, and not of a command.
 _BANNER = re.compile(r"(?i)nonebot|✨|^\[x?\s?\]|^\[!\w+\]$")
-_MARKERS = re.compile(r"^(?:#+ |[-*+>] |\d+[.、)] |[\s|])+|[\s|]+$|`|\\(?=[|<>\[\]*_])")
+# A line of `.env`, of Python or of a folder's tree, and the row that names a table's columns.
+_FOR_OWNERS = re.compile(r"^[A-Z]+_[A-Z_]+ ?=|\bawait |^(?:from \S+ )?import |[├└]─")
+_TABLE_HEAD = re.compile(r"^.*\|.*\n(?=[ \t|:]*-[ \t:-]*\|[ \t|:-]*$)", re.M)
+_HELP_FUNCTION = re.compile(r"(?i)help|usage")
+_MARKERS = re.compile(r"^(?:#+ |[-*+>•] |\d+[.、)] |[\s|])+|[\s|]+$|`|\\(?=[|<>\[\]*_])")
 # A table's cells on who may use a command, and where. Code decides that.
 _ACCESS_CELL = re.compile(
     r"(?<=\|) *(?:(?:[是否无]|所有(?:人|用户)?|任[意何]|全局|群[员聊主管]|私聊"
     r"|(?:群|超级)?管理员?|超管|超级用户|权限|需要@|范围)[ /、，,*]*)+(?:\||$)"
 )
-# A line that only opens a list, such as `示例：`.
-_LABEL = re.compile(r"\W*\w{1,6} ?[:：]")
+# A line that only opens a list, such as `示例：` or `一、用法`.
+_LABEL = re.compile(r"\W*\w{1,6} ?[:：]|[一二三四五六七八九十]、\w{1,6}")
 _LONE_PLACEHOLDER = re.compile(r"(?<=[\]>])[ \t]*\n[ \t]*(?=[\[<]\w+[\]>][ \t]*$)", re.M)
 _LINE_BREAK = "\0"
 _secrets = cache(env_secrets)
@@ -141,9 +148,9 @@ def _add_from_source(
                 lines.append(line)
     # What only its own code can match has no word to find its lines by.
     if any(c.matcher.block and not c.words for c in commands) or not any(c.words for c in commands):
-        short = [_cleaned(line) for line in loose if 3 < len(line) < 60]
-        budget = MAX_GENERAL // 3 if any(c.words for c in commands) else MAX_GENERAL
-        manual.general += _new_lines(short, manual.general, budget)
+        short = [_cleaned(line) for line in loose if re.fullmatch(r"(?s)\w{2,3}|.{4,59}", line)]
+        budget = MAX_GENERAL // 4 if any(c.words for c in commands) else MAX_GENERAL
+        manual.general += _new_lines(short, manual.general, budget, _examples_first)
     elif any(command.info.pattern for command in commands):
         # A pattern's examples need not start with its word.
         examples = [_cleaned(line) for line in loose if re.match(r"/\w", line)]
@@ -167,11 +174,25 @@ def _cleaned(line: str) -> str:
     return without_keys(without_secrets(re.sub(r"https?://\S+", "", line), _secrets()))
 
 
-def _new_lines(lines: Iterable[str], known: Sequence[str], budget: int) -> list[str]:
-    """Those that add something, while there is room: syntax and examples first."""
+def _syntax_first(line: str) -> bool:
+    return not re.search(r"[<\[{【@+\d]", line)
+
+
+def _examples_first(line: str) -> tuple[bool, bool]:
+    """With no word to go by, a line that isn't a sentence is the likelier to be a command."""
+    return bool(re.search("[。：:]$|，", line)), len(line) > MAX_EXAMPLE and _syntax_first(line)
+
+
+def _new_lines(
+    lines: Iterable[str],
+    known: Sequence[str],
+    budget: int,
+    order: Callable[[str], Any] = _syntax_first,
+) -> list[str]:
+    """Those that add something, while there is room."""
     seen, kept = set(terms(" ".join(known))), []
     candidates = [line for line in dict.fromkeys(lines) if tokens(line) <= MAX_LINE]
-    for line in sorted(candidates, key=lambda line: not re.search(r"[<\[{【@+\d]", line)):
+    for line in sorted(candidates, key=order):
         words = set(terms(line))
         if len(words - seen) > 0.3 * len(words) and tokens(line) <= budget:
             kept.append(line)
@@ -185,7 +206,7 @@ def _explained(text: str, finder: _Finder) -> Iterator[tuple[str, list[Command]]
     under: list[Command] = []
     depth = 0
     # An argument that goes on a line of its own stays with its command.
-    text = _LONE_PLACEHOLDER.sub(_LINE_BREAK, text)
+    text = _LONE_PLACEHOLDER.sub(_LINE_BREAK, _TABLE_HEAD.sub("", text))
     for written in filter(re.compile(r"\w").search, text.splitlines()):
         is_heading = re.match(r"#+ ", written) is not None
         indent = -1 if is_heading else len(written) - len(written.lstrip())
@@ -196,13 +217,13 @@ def _explained(text: str, finder: _Finder) -> Iterator[tuple[str, list[Command]]
             under, depth = named if len(named) <= MAX_NAMED else [], indent
         is_title = not named and (is_heading or _LABEL.fullmatch(line))
         says_nothing = is_title or finder.only_lists(line) or _BANNER.search(line)
-        if len(named) <= MAX_NAMED and not says_nothing:
+        if len(named) <= MAX_NAMED and not says_nothing and not _FOR_OWNERS.search(line):
             yield line, named or under
 
 
 def _menu_lines(module: str, finder: _Finder) -> Iterator[tuple[Command, str]]:
     """From calls such as `add_to_menu("kick @user", "Removes a member")`."""
-    for literals in literals_of(module):
+    for _, literals in literals_of(module):
         entries: dict[Command, str] = {}
         for usage, about in pairwise(literals):
             for command in finder.starting(usage) if HAN.search(about) else ():
@@ -214,6 +235,12 @@ def _help_texts(module: str, commands: Sequence[Command]) -> Iterator[str]:
     """Texts of several lines in the plugin's modules and handlers, such as its help command's."""
     values = [value for each in modules_of(module) for value in list(vars(each).values())]
     values += [text for command in commands for text in command.code.strings]
+    # Some build their help a line at a time.
+    values += [
+        "\n".join(filter(HAN.search, literals))
+        for name, literals in literals_of(module)
+        if _HELP_FUNCTION.search(name) and len(literals) >= MIN_MENU
+    ]
     texts = (value for value in values if type(value) is str and "\n" in value.strip())
     return map(inspect.cleandoc, dict.fromkeys(filter(HAN.search, texts)))
 

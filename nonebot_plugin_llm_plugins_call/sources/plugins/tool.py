@@ -1,5 +1,6 @@
 """One plugin as a tool: what a person is shown of it, and the check of a command."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -21,7 +22,7 @@ from ...tools import (
     may_harm,
     refusal,
 )
-from ...util.text import QQ_NUMBER, bare
+from ...util.text import HAN, QQ_NUMBER, bare
 from .command import WRONG_CHAT, Command
 from .guards import Guards
 from .lookup import Lookup
@@ -32,6 +33,9 @@ from .run import run_match
 from .usage import WordFilter
 
 MAX_COMMAND = 2000
+
+# How a usage text writes a mention, such as `@某人` or `@全体成员`.
+_WRITTEN_MENTION = re.compile(rf"@{HAN.pattern}{{2,4}}(?!\w)")
 
 
 @dataclass(eq=False)
@@ -85,6 +89,8 @@ class PluginTool:
             return invalid(caller, "prompt.bad_command", limit=MAX_COMMAND)
         if missing := [n for n in request.attachments.unknown(text) if n not in request.said]:
             return invalid(caller, "prompt.not_in_message", name=missing[0])
+        if copied := self._copied_mention(text, f"{request.said} {request.quoted_words}"):
+            return invalid(caller, "prompt.typed_mention", name=copied)
         usable = partial(self.usable, caller.permissions)
         match = await find_match(caller, text, self._lookup, usable)
         if not match.commands and match.complaint == WRONG_CHAT:
@@ -124,6 +130,11 @@ class PluginTool:
 
     def usable(self, permissions: Permissions, command: Command) -> bool:
         return command.admits(permissions) and not self._withdrawn(command)
+
+    def _copied_mention(self, text: str, given: str) -> str | None:
+        """Copied from the manual, it would reach the plugin as plain text and mean nobody."""
+        written = (each for each in _WRITTEN_MENTION.findall(text) if each not in given)
+        return next((m for m in written if any(m in line for line in self.manual.lines)), None)
 
     def _place(self, command: Command) -> int:
         """Authors write of their main commands first."""
