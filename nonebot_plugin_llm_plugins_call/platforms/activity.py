@@ -101,6 +101,9 @@ _FINISHED = Dependent[None].parse(call=_finished, allow_types=[ExceptionParam])
 @Bot.on_calling_api
 async def _calling(bot: Bot, api: str, data: Json) -> None:
     activity, platform = activity_of(current_event.get(None)), platform_for(bot.type)
+    if platform:
+        # Whatever the current event is: a plugin may answer a scheduled command from any task.
+        platform.mend_call(api, data)
     # Outside a handler it is a preprocessor that speaks, perhaps to refuse.
     in_handler = current_handler.get(None) is not None
     if activity and activity.before_send and in_handler and platform and platform.sent(api, data):

@@ -13,9 +13,6 @@ from nonebot.message import event_preprocessor
 from nonebot.rule import Rule
 from nonebot.typing import T_State
 
-from ..util.loose import Json
-from . import platform_for
-
 FIRST, LAST = -(2**31) + 1, 2**31 - 1
 
 Following = AbstractAsyncContextManager[None]
@@ -42,10 +39,3 @@ def follow_events(follower: Callable[[Bot, Event, T_State], Following | None]) -
 
     @event_preprocessor
     async def _(_: Any = Follow(...)) -> None: ...
-
-
-@Bot.on_calling_api
-async def _before_any_call(bot: Bot, api: str, data: Json) -> None:
-    """Whatever the current event is: a plugin may answer a scheduled command from any task."""
-    if platform := platform_for(bot.type):
-        platform.mend_call(api, data)

@@ -70,7 +70,8 @@ class OneBot(Platform):
             raise MockApiException({})
         if api.startswith("send_") and data.get("message") and not data.get("auto_escape"):
             with suppress(ValueError):
-                message = type_validate_python(self.message_class, data["message"])
+                if not isinstance(message := data["message"], self.message_class):
+                    message = type_validate_python(self.message_class, message)
                 kept = [segment for segment in message if not _quotes_made_up(segment)]
                 if len(kept) < len(message):
                     data["message"] = self.message_class(kept)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 from zlib import crc32
 
@@ -17,6 +18,8 @@ _HAN_RUNS = re.compile(f"{HAN.pattern}+")
 _TO_SIMPLIFIED = OpenCC("t2s")
 
 
+# A request's sentence is folded for each ranking.
+@lru_cache(maxsize=16)
 def folded(text: str) -> str:
     """For comparing: in one width, one case, and Simplified Chinese."""
     plain = unicodedata.normalize("NFKC", text).casefold()

@@ -154,6 +154,13 @@ class Command:
     def admits(self, permissions: Permissions) -> bool:
         return all(checks & permissions for checks in self.required)
 
+    async def ignores(self, bot: Bot, event: Event, state: T_State) -> bool:
+        """Whether its turn would surely do nothing: its rules are all built in, and refuse."""
+        if self.custom_rules or self.merges_quote:
+            return False
+        trials = [await check(bot, event, state.copy()) for check in self.checks]
+        return any(not trial.accepted and not trial.self_answered for trial in trials)
+
     async def dry_run(self, bot: Bot, event: Event, state: T_State) -> DryRun:
         """Custom rules are never called: one may spend a cooldown."""
         trials = [await check(bot, event, state.copy()) for check in self.checks]

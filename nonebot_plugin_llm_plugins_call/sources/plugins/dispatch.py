@@ -112,11 +112,13 @@ class Dispatch:
         plain = self.platform.unaddressed(self.event)
         early = self.platform.copy(self.event) if self.needs_mention else plain
         turns = [(m.priority, partial(sweep.blocks, m, self.event)) for m in self.matchers]
+        # A turn costs NoneBot several tasks, so those that can't matter get none.
         for guard in self.watchers:
             event = early if guard.matcher.priority < first else plain
-            turns.append((guard.matcher.priority, partial(sweep.guard_blocks, guard, event)))
-        for rival in self.rivals:
-            if rival.matcher.priority < first:
+            if not await guard.ignores(self.bot, event, sweep.state):
+                turns.append((guard.matcher.priority, partial(sweep.guard_blocks, guard, event)))
+        for rival in (each for each in self.rivals if each.matcher.priority < first):
+            if (await rival.dry_run(self.bot, early, sweep.state)).accepted:
                 turns.append((rival.matcher.priority, partial(sweep.rival_blocks, rival, early)))
         for priority, peers in groupby(sorted(turns, key=lambda t: t[0]), key=lambda t: t[0]):
             if any(await asyncio.gather(*(turn() for _, turn in peers))):

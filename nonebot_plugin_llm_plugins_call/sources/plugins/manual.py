@@ -25,6 +25,8 @@ MAX_EXAMPLE = 8
 MAX_KEYWORDS = 600
 # A line that names more commands than this only lists them.
 MAX_NAMED = 4
+# A string in the code of more commands than this tells nothing of any one of them.
+MAX_SHARING = 4
 # A function that spells out this many commands builds a help menu.
 MIN_MENU = 5
 
@@ -124,20 +126,27 @@ def manual_of(module: str, usage: str, commands: Sequence[Command], *, from_sour
         owners = named or (owners if _CONTINUES.match(line) else [])
         for lines in [manual.notes[command] for command in owners] or [manual.general]:
             lines += [] if _LABEL.fullmatch(line) and not named else [line]
+    users = Counter(text for command in commands for text in dict.fromkeys(command.code.strings))
     for command in commands:
-        spoken = dict.fromkeys(filter(HAN.search, command.code.strings))
-        manual.keywords[command] = " ".join(spoken)[:MAX_KEYWORDS]
-    manual.keywords[None] = readme(module)[: 3 * MAX_KEYWORDS]
+        own = (text for text in command.code.strings if users[text] <= MAX_SHARING)
+        manual.keywords[command] = _keywords(own)
+    shared = _keywords(text for text, count in users.items() if count > MAX_SHARING)
+    manual.keywords[None] = f"{readme(module)[: 3 * MAX_KEYWORDS]} {shared}"
     if from_source:
         from_metadata = manual.lines
-        _add_from_source(manual, finder, module, commands)
+        _add_from_source(manual, finder, module, commands, users)
         manual.gathered = manual.lines - from_metadata
     return manual
 
 
+def _keywords(strings: Iterable[str]) -> str:
+    return " ".join(dict.fromkeys(filter(HAN.search, strings)))[:MAX_KEYWORDS]
+
+
 def _add_from_source(
-    manual: Manual, finder: _Finder, module: str, commands: Sequence[Command]
+    manual: Manual, finder: _Finder, module: str, commands: Sequence[Command], users: Counter[str]
 ) -> None:
+    """`users` counts the commands whose code has each string."""
     found: dict[Command, list[str]] = defaultdict(list)
     loose = []
     for command, line in _menu_lines(module, finder):
@@ -155,10 +164,8 @@ def _add_from_source(
         # A pattern's examples need not start with its word.
         examples = [_cleaned(line) for line in loose if re.match(r"/\w", line)]
         manual.general += _new_lines(examples, manual.general, MAX_NOTES)
-    users = Counter(text for command in commands for text in set(command.code.strings))
     for command in commands:
-        # What most commands share tells nothing of this one.
-        own = (one_line(text) for text in command.code.strings if users[text] <= MAX_NAMED)
+        own = (one_line(text) for text in command.code.strings if users[text] <= MAX_SHARING)
         errors = [text for text in own if len(text) > 7 and _TEACHES.search(text)]
         errors = [text for text in errors if set(finder.named(text)) <= {command}]
         lines = map(_cleaned, [*found[command], *_docstrings(command), *errors])

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from itertools import islice, product
 from typing import Any
@@ -104,11 +104,17 @@ def _required(matcher: type[Matcher]) -> tuple[Permissions, ...]:
     return (required,) if required else ()
 
 
+@cache
+def _compiled(pattern: str, flags: int) -> "regex.Pattern[str]":
+    return regex.compile(
+        pattern, sum(getattr(regex, f.name or "") for f in re.RegexFlag if f & flags)
+    )
+
+
 def _finds(rule: RegexRule, text: str) -> bool:
     """Some patterns take years on the wrong text, and `re` can't be interrupted."""
-    flags = sum(getattr(regex, flag.name or "") for flag in re.RegexFlag if flag & rule.flags)
     try:
-        return regex.search(rule.regex, text, flags, timeout=REGEX_SECONDS) is not None
+        return _compiled(rule.regex, rule.flags).search(text, timeout=REGEX_SECONDS) is not None
     except TimeoutError:
         return False
 

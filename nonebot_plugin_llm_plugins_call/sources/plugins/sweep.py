@@ -71,9 +71,8 @@ class Sweep:
         return blocked
 
     async def rival_blocks(self, rival: Command, event: Event) -> bool:
-        """Whether the matcher accepts the event. Its handlers don't run."""
-        trial = await rival.dry_run(self.bot, event, self.state)
-        if trial.accepted and await permits(rival.matcher.check_perm, self.bot, event):
+        """Whether a matcher whose dry run passed takes the event. Its handlers don't run."""
+        if await permits(rival.matcher.check_perm, self.bot, event):
             with suppress(Exception):
                 rule = Rule(*rival.custom_rules)
                 return await rule(self.bot, event, self.state.copy(), self.stack, self.cache)
