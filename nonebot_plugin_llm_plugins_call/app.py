@@ -72,7 +72,8 @@ class App:
             await self._trigger.take_position()
             await registry.refresh()
             for platform in loaded_platforms():
-                await registry.menu(platform.group_checks, platform.group_checks)
+                for permissions in (platform.group_checks, registry.every_check):
+                    await registry.menu(permissions, platform.group_checks)
             for problem in await self.services.unknown_in_groups_file():
                 logger.warning("{}: {}", self.services.groups.path, problem)
             await self._alerts.report_files()

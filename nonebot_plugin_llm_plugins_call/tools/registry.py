@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
+from functools import lru_cache
 from inspect import iscoroutinefunction
 from itertools import count
 
@@ -34,6 +35,7 @@ class Registry:
         self._checks: dict[PermissionCheck, Dependent[bool]] = {}
         self._menus = LRUCache[tuple[Permissions, Permissions], Menu](maxsize=32)
         self._items: dict[tuple[str, ListedTool], LRUCache[Permissions, MenuItem | None]] = {}
+        self._index_of = lru_cache(maxsize=4)(index_of)
         # What members with no role have been seen to pass, and to fail.
         self._members_passed: set[PermissionCheck] = set()
         self._members_failed: set[PermissionCheck] = set()
@@ -100,15 +102,16 @@ class Registry:
 
     def _menu(self, permissions: Permissions, public: Permissions) -> Menu:
         items, for_anyone = self._items_for(permissions), self._items_for(public)
-        indexes = index_of(for_anyone.values()), restricted_index_of(items.values(), for_anyone)
-        return Menu(self._tools, items, for_anyone, *indexes, self._ranking)
+        index = self._index_of(tuple(for_anyone.values()))
+        restricted = restricted_index_of(items.values(), for_anyone)
+        return Menu(self._tools, items, for_anyone, index, restricted, self._ranking)
 
     def _items_for(self, permissions: Permissions) -> dict[str, MenuItem]:
         items = {}
         for (name, tool), known in self._items.items():
             passed = permissions.intersection(tool.checks)
             if passed not in known:
-                known[passed] = _item(name, tool, passed)
+                known[passed] = _item(name, tool, passed, known.values())
             if item := known[passed]:
                 items[name] = item
         return items
@@ -143,10 +146,14 @@ async def _passes(caller: Caller, check: Dependent[bool], **shared: object) -> b
     return await check(bot=caller.bot, event=caller.event, **shared)
 
 
-def _item(name: str, tool: ListedTool, permissions: Permissions) -> MenuItem | None:
+def _item(
+    name: str, tool: ListedTool, permissions: Permissions, known: Iterable[MenuItem | None]
+) -> MenuItem | None:
     try:
         if (description := tool.describe(permissions)) is None:
             return None
+        if same := next((each for each in known if each and each.description is description), None):
+            return same
         own, modules = frozenset(map(plain_name, [name, tool.name])), description.modules
         names = own.union(*map(names_over, modules[:1]))
         item = MenuItem(name, description, names, names.union(*map(names_over, modules)))

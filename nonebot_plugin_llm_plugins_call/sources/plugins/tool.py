@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 
 from nonebot.adapters import Event
 
@@ -57,10 +57,14 @@ class PluginTool:
         permissions = (command.matcher.permission for command in self.every_command)
         self.checks = {checker.call: checker for each in permissions for checker in each.checkers}
         self._lookup = Lookup(self.commands)
+        # Different roles pass different checks, but often for the same commands.
+        self._described = lru_cache(maxsize=8)(self._describe)
         self._excluded = listed(self.override.exclude, self.every_command)
 
     def describe(self, permissions: Permissions) -> Description | None:
-        usable = [command for command in self.every_command if self.usable(permissions, command)]
+        return self._described(tuple(c for c in self.every_command if self.usable(permissions, c)))
+
+    def _describe(self, usable: tuple[Command, ...]) -> Description | None:
         # A listener beside forbidden commands is no reason to show the plugin.
         has_commands = any(command.kind.specific for command in self.commands)
         if not any(c.kind.specific or not has_commands or self._is_interface(c) for c in usable):
