@@ -53,3 +53,18 @@ def test_no_tool_gets_more_commands_for_its_place_in_the_alphabet(size):
     commands = [(f"/{word}", f"/{word} <食物> <火力>") for word in "烤炸煎炖蒸煮"]
     lines = index_of([item(f"tool{n:03}", *commands) for n in range(size)])
     assert len({line.shows for line in lines.values()}) == 1
+
+
+@pytest.mark.parametrize(
+    ("syntax", "notes", "shown"),
+    [
+        ("<str…>", ("先写火力，再写食物",), False),
+        ("<arg> <img:Image>", ("如：烤 50%",), False),
+        ("<str…>", (), True),
+        ("<food>", ("烤点东西",), True),
+    ],
+)
+def test_a_nameless_argument_waits_for_the_notes_that_explain_it(syntax, notes, shown):
+    command = CommandInfo(("/烤",), (syntax,), notes=notes)
+    lines = index_of([MenuItem("oven", Description("厨房", "厨房", commands=(command,)))])
+    assert bool(lines["oven"].shows) is shown

@@ -46,7 +46,7 @@ class Clock:
     """Process CPU from the end of NoneBot's sweep over other plugins to the router's log line.
 
     It stands still while the command's own matcher runs, except for the announcement. `theirs` is
-    the part that other plugins' hooks, rules and permission checks take.
+    the part that other plugins' hooks, rules and permission checks take, this probe's included.
     """
 
     running = False
@@ -69,7 +69,7 @@ class Clock:
 
     async def count_as_theirs(self, function, awaitable):
         module = getattr(function, "__module__", "")
-        if not self.running or module.startswith(("nonebot.", "probes.", ROUTER)):
+        if not self.running or module.startswith(("nonebot.", ROUTER)):
             return await awaitable
         self._tick()
         self._open_calls += 1
@@ -103,6 +103,8 @@ async def timed_before(**arguments):
 
 
 async def timed_after(*args):
+    # These run on the sentence with or without the router.
+    clock.stop()
     await after(*args)
     report(swept=True)
     clock.start()

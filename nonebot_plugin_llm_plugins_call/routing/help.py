@@ -97,8 +97,8 @@ def manual(caller: Caller, menu: Menu, name: str) -> str:
 def usage_of(caller: Caller, item: MenuItem, command: CommandInfo) -> str:
     """One line: the plugin's own, where it starts with the command."""
     notes = ((_respelled(n, item), n in item.description.gathered) for n in command.notes)
-    fit = (note for note, gathered in notes if not gathered or note.startswith(command.forms))
-    note = next(fit, command.doc)
+    fit = [note for note, gathered in notes if not gathered or note.startswith(command.forms)]
+    note = max(fit, key=lambda note: bool(_ARGUMENT.search(note)), default=command.doc)
     typed = " ".join([command.main_form, *(_for_people(caller, s) for s in command.syntax)]).strip()
     line = note if note.startswith(command.forms) else f"{typed}：{note}".strip("：")
     return cut(caller.text("chat.with_mention", command=line) if command.to_me else line, 120)

@@ -106,10 +106,9 @@ class Shortlist:
 
 def shortlist_for(menu: Menu, said: str, recent: Sequence[str], learned: list[str]) -> Shortlist:
     """`recent` tools ran in the person's last turn, and `learned` ones for similar sentences."""
-    if sum(FRAME + item.tokens for item in menu.items.values()) <= WHOLE_MENU:
+    if menu.tokens + FRAME * len(menu.items) <= WHOLE_MENU:
         return Shortlist({n: excerpt(Hit(item), WHOLE_MENU) for n, item in menu.items.items()}, {})
-    always = [item for item in menu.items.values() if item.description.always]
-    defined = {item.name: excerpt(Hit(item), OPENED) for item in always}
+    defined = {item.name: excerpt(Hit(item), OPENED) for item in menu.always}
     hits = menu.search(said)
     by_name = {hit.item.name: hit for hit in hits}
     excerpts: dict[str, Excerpt] = {}
@@ -125,11 +124,7 @@ def shortlist_for(menu: Menu, said: str, recent: Sequence[str], learned: list[st
     for name in [*recent, *learned[:MAX_LEARNED]]:
         if name in menu.items and name not in defined and name not in excerpts:
             excerpts[name] = excerpt(by_name.get(name) or Hit(menu.items[name]), FIRST)
-    index, restricted = (
-        "\n".join(line.text for line in lines.values())
-        for lines in (menu.index, menu.restricted_index)
-    )
-    return Shortlist(defined, excerpts, index, restricted)
+    return Shortlist(defined, excerpts, *menu.index_texts)
 
 
 def close_hits(hits: Sequence[Hit]) -> list[Hit]:

@@ -24,6 +24,8 @@ MAX_UNMENTIONED = 4
 _PLACEHOLDER = re.compile(r" *[+<\[{【]")
 # A unit, or an argument on a line of its own: a short line would hide it.
 _NEEDS_CARE = re.compile(r"单位|[(（](?:秒|分钟|小时|天|m?s)[)）]|\n")
+# A parser's name for an argument that says nothing of how to write it.
+_UNTOLD = re.compile(rf"<(?:str|any|args?|params?){WILDCARD}?>")
 _ANY_ARGUMENT = re.compile(r" +[^\s|/:：或v-]")
 
 
@@ -38,7 +40,9 @@ class IndexLine:
 @lru_cache(maxsize=4096)
 def _brief(command: CommandInfo) -> str:
     """A short line that shows how its arguments are written, if there is one."""
-    if command.syntax:
+    if command.notes and any(map(_UNTOLD.search, command.syntax)):
+        lines = []
+    elif command.syntax:
         # A picture or a person needs no name beside its type.
         lines = [re.sub(r"\w+:(?=Image|At\b)", "", " ".join([command.main_form, *command.syntax]))]
     elif not command.is_explained:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
 from ..platforms.parts import PLACEHOLDER
@@ -50,6 +51,20 @@ class Menu:
     ranking: Ranking[tuple[str, str]]
     # Those that the person could use, if this chat had them.
     closed: frozenset[str] = frozenset()
+
+    @cached_property
+    def tokens(self) -> int:
+        """What all of its manuals cost."""
+        return sum(item.tokens for item in self.items.values())
+
+    @cached_property
+    def always(self) -> list[MenuItem]:
+        return [item for item in self.items.values() if item.description.always]
+
+    @cached_property
+    def index_texts(self) -> list[str]:
+        indexes = self.index, self.restricted_index
+        return ["\n".join(line.text for line in lines.values()) for lines in indexes]
 
     def without(self, names: Collection[str]) -> "Menu":
         if not names:

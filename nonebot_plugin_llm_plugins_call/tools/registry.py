@@ -65,6 +65,8 @@ class Registry:
     async def menu_for(self, caller: Caller) -> Menu:
         """The person's menu, less what their chat lacks."""
         menu, settings = await self.menu(caller.permissions, caller.public), caller.settings
+        if settings.only is None and not settings.exclude:
+            return menu
         return menu.without({n for n, item in menu.items.items() if not item.is_allowed(settings)})
 
     async def menu(self, permissions: Permissions, public: Permissions) -> Menu:
