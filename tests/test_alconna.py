@@ -22,6 +22,7 @@ async def test_shows_options_shortcuts_and_permitted_subcommands(room):
     shown = room.model.tools["plugins_alc"]
     assert "/mines|/来一局|/来两局|/扫雷高级 [--num|-n <num:int>（雷数）]" in shown
     assert "/shop 货架" in shown
+    assert "collage <Image|str…>" in shown
     for word in ("进货", "stock", "backdoor", "Unknown"):
         assert word not in shown
     await room.other().say("@bot 你好", "你好", role="admin")

@@ -22,6 +22,11 @@ async def test_what_stops_the_typed_command_stops_the_routed_one(room, way):
     assert await room.other().say("@bot 抽卡") == DRAWN
 
 
+async def test_a_guard_with_only_a_built_in_rule_stops_what_it_matches(room):
+    assert await room.say("/抽卡 百连") == []
+    assert await room.say("@bot 来一百发", call("plugins_gacha", "/抽卡 百连")) == STOPPED
+
+
 @pytest.mark.parametrize("way", ["hook", "rule", "regex", "listener"])
 async def test_a_routed_command_is_charged_once(room, way):
     await room.say(f"/toll charging {way}")

@@ -15,10 +15,12 @@ from kit.world import running
 from nonebot_plugin_llm_plugins_call.files.yamlfile import FileError, parse_records
 from nonebot_plugin_llm_plugins_call.platforms.parts import Attachments, Mention
 from nonebot_plugin_llm_plugins_call.sources.outside.schema import portable
+from nonebot_plugin_llm_plugins_call.sources.plugins.command import Command, Kind
+from nonebot_plugin_llm_plugins_call.sources.plugins.lookup import Lookup
 from nonebot_plugin_llm_plugins_call.sources.plugins.overrides import parse_overrides
 from nonebot_plugin_llm_plugins_call.sources.plugins.rules import forms_of
 from nonebot_plugin_llm_plugins_call.sources.plugins.usage import WordFilter, blocks
-from nonebot_plugin_llm_plugins_call.tools import may_harm
+from nonebot_plugin_llm_plugins_call.tools import CommandInfo, may_harm
 from nonebot_plugin_llm_plugins_call.tools.ranking import Ranking, weigh
 from nonebot_plugin_llm_plugins_call.util.links import speakable
 
@@ -175,3 +177,17 @@ async def test_whatever_the_model_returns_a_member_runs_nothing_forbidden(tmp_pa
 @pytest.mark.parametrize("word", ["删除存档", "刪除存檔", "轉帳", "ｄｅｌｅｔｅ", "doReset"])
 def test_harm_is_seen_however_it_is_written(word):
     assert may_harm(word)
+
+
+HEAD = st.text("/aAß烤 ", max_size=4)
+
+
+@given(st.lists(st.tuples(st.sampled_from(Kind), st.lists(HEAD, max_size=3))), HEAD)
+def test_a_lookup_passes_over_only_the_commands_that_start_otherwise(described, text):
+    commands = [Command(None, kind, CommandInfo(()), heads=tuple(h)) for kind, h in described]
+    assert Lookup(commands).candidates(text) == [
+        command
+        for command in commands
+        if command.kind is not Kind.ANCHORED
+        or text.casefold().startswith(tuple(map(str.casefold, command.heads)) or "")
+    ]

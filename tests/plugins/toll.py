@@ -106,3 +106,8 @@ async def _(bot: Bot, event: Event):
         await bot.call_api("note", note="charged")
     if applies(event, "answering hook") and event.is_tome():
         await bot.send(event, "我来回答")
+
+
+@on_regex("^/抽卡 *百连", priority=0, block=False).handle()
+async def _(matcher: Matcher):
+    matcher.stop_propagation()
