@@ -68,3 +68,9 @@ def test_a_nameless_argument_waits_for_the_notes_that_explain_it(syntax, notes, 
     command = CommandInfo(("/烤",), (syntax,), notes=notes)
     lines = index_of([MenuItem("oven", Description("厨房", "厨房", commands=(command,)))])
     assert bool(lines["oven"].shows) is shown
+
+
+def test_a_line_says_that_there_are_options_which_it_has_no_room_for():
+    command = CommandInfo(("/烤",), tuple(f"[-{name} <{PROSE}>]" for name in "ab"))
+    lines = index_of([MenuItem("oven", Description("厨房", "厨房", commands=(command,)))])
+    assert (lines["oven"].text, lines["oven"].shows) == ("oven 厨房：/烤 [-…]", set())

@@ -84,6 +84,14 @@ def test_no_usage_block_keeps_a_withheld_word(usage):
     assert not any("封禁" in censor.clean(block) for block in blocks(usage))
 
 
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [("/封 @某人", True), ("封某人", True), ("发送封 某人", True), ("写信封好再寄", False)],
+)
+def test_a_withheld_character_is_no_command_inside_prose(text, found):
+    assert WordFilter(["封"], ["寄"]).finds(text) is found
+
+
 @given(made_of('"', "*", " OR ", "NEAR(", "^", "天气", "\x00"))
 def test_any_sentence_can_be_ranked(sentence):
     ranking = Ranking()

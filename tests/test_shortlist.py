@@ -1,9 +1,11 @@
 """What a request shows of a large menu, `use_plugin`, and replays. No bot process."""
 
+from dataclasses import replace
+
 import pytest
 
 from kit.model_server import call
-from nonebot_plugin_llm_plugins_call.tools.tool import CommandInfo, Example
+from nonebot_plugin_llm_plugins_call.tools.tool import CommandInfo, Description, Example
 from tests.stubs import StubBot, StubTool
 
 WORDS = [chr(0x9F00 + number) * 2 for number in range(40)]
@@ -109,6 +111,26 @@ async def test_a_manual_that_would_add_nothing_is_not_opened(tmp_path, command, 
     name = "ledger" if "账" in command or "登记" in command else "pictures"
     await bot.say(f"来个{MEMES[3]}", use(name, command), *([] if at_once else ["好"]))
     assert "/登记;(今日|昨日)账单" in bot.model.requests[0]["messages"][0]["content"]
+    assert bot.ran == [command] * at_once
+
+
+class Wordless(StubTool):
+    """It reads whole sentences with its own code, so it has only notes."""
+
+    def describe(self, permissions):
+        return Description(self.title, self.title, notes=tuple(self.notes))
+
+    async def check(self, caller, call):
+        return replace(await super().check(caller, call), sections=("",))
+
+
+@pytest.mark.parametrize(("command", "at_once"), [("罚站 小明", True), ("罚站 [at:me]", False)])
+async def test_a_wordless_plugin_is_opened_before_the_speaker_is_named(tmp_path, command, at_once):
+    teacher = Wordless(
+        "teacher", "罚站", ["罚站 @某人", *(f"{word * 9} 罚我" for word in MEMES[:80])]
+    )
+    bot = StubBot(tmp_path, teacher)
+    await bot.say("罚站一会儿", use("teacher", command), *([] if at_once else ["好"]))
     assert bot.ran == [command] * at_once
 
 

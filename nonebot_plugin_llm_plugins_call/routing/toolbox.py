@@ -18,7 +18,7 @@ from .shortlist import FIRST, OPENED, Shortlist, close_hits, excerpt
 USE_PLUGIN, ASK, SHOW_HELP = "use_plugin", "ask", "show_help"
 BUILT_IN = (USE_PLUGIN, ASK, SHOW_HELP, "schedule", "jobs")
 MAX_FOUND = 3
-# An index line has no room for an option's values, or for how to mean oneself.
+# A short line tells neither an option's values, nor how to mean oneself.
 _NEEDS_DETAIL = re.compile(r"(?:^|\s)--?[a-z]+ +[^\s\d-]|\[at:me\]")
 
 
@@ -134,7 +134,7 @@ class Toolbox:
         indexes, shown = (self.menu.index, self.menu.restricted_index), self.shortlist.shown(name)
         listed = {each for index in indexes if name in index for each in index[name].shows}
         if section is None or section.command is None:
-            return not (shown or listed)
+            return not (shown or listed) or _NEEDS_DETAIL.search(action.text) is not None
         command = section.command
         if shown and shown.teaches(section):
             return False

@@ -74,10 +74,12 @@ def _usage_lines(command: CommandInfo) -> list[str]:
 
 
 def _name(command: CommandInfo) -> str:
-    """`…` after it says that it needs an argument which isn't shown."""
+    """After it, `…` stands for an argument that it needs, and `[-…]` for its options."""
     if command.shortcuts and tokens(command.shortcuts) <= 2 * MAX_BRIEF:
         return command.shortcuts
-    return cut(command.main_form, 16) + WILDCARD * command.needs_argument
+    # Unaware of them, the model would drop what the person asked for beyond the bare command.
+    options = f" [-{WILDCARD}]" * any("[-" in syntax for syntax in command.syntax)
+    return cut(command.main_form, 16) + (WILDCARD if command.needs_argument else options)
 
 
 def _line(item: MenuItem, about: str, commands: Sequence[CommandInfo], listed: int) -> IndexLine:

@@ -18,7 +18,7 @@ class Guards:
         watchers: list[Command] = []
         # They block what they accept, but must not run: other commands, and blacklisted matchers.
         rivals: list[Command] = []
-        # The rivals that are plain commands, which take their words from everyone alike.
+        # The same, but plain commands that take their words from everyone. The check asks these.
         clashing: list[Command] = []
         # Those that can keep a person from using the bot at all, in the order of their turns.
         self.bans: list[Command] = []
@@ -29,9 +29,8 @@ class Guards:
             if not _is_command(command) and not (command.matcher.block and command in banned):
                 watchers.append(command)
             elif command.matcher.block:
-                rivals.append(command)
                 conditional = command.custom_rules or command.required or command.info.to_me
-                clashing += [] if conditional or command in banned else [command]
+                (rivals if conditional or command in banned else clashing).append(command)
             # A catch-all that blocks everyone alike is no ban.
             picky = command.kind is Kind.CUSTOM or command.required or not command.matcher.block
             stops = command.can_stop and command.matcher.priority < last

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...util.loose import mapping, sequence
-from ...util.text import encodable, one_line
+from ...util.text import HAN, encodable, one_line
 
 _CLAUSES = re.compile(r"(?<=[；;，、。])|\s+\|\s+")
 _LONG = 120
@@ -73,6 +73,12 @@ def _pattern(words: Iterable[str]) -> re.Pattern[str]:
     return re.compile("|".join(patterns))
 
 
+def _stands_out(character: str, text: str) -> bool:
+    """Between two other Chinese characters, one is part of a word of prose."""
+    inside = f"(?<={HAN.pattern}){re.escape(character)}(?={HAN.pattern})"
+    return not HAN.match(character) or character in re.sub(inside, "", text)
+
+
 class WordFilter:
     """Finds withheld command words, except inside a longer word that may be shown."""
 
@@ -82,8 +88,10 @@ class WordFilter:
         self._words = _pattern(self._withheld | allowed) if self._withheld else None
 
     def finds(self, text: str) -> bool:
-        found = self._words.findall(_plain(text)) if self._words else ()
-        return not self._withheld.isdisjoint(found)
+        if not self._words:
+            return False
+        found = self._withheld.intersection(self._words.findall(_plain(text)))
+        return any(len(word) > 1 or _stands_out(word, text) for word in found)
 
     def prose(self, text: str) -> str:
         """Without the clauses that give a withheld command. Its word alone may be just a word."""
