@@ -98,7 +98,7 @@ if __name__ == "__main__":
     parser.add_argument("--sizes", type=int, nargs="+", default=[10, 60, 600])
     parser.add_argument("--sentences", choices=["tuning", "unseen"], default="unseen")
     parser.add_argument("--answers", type=Path, help="recorded answers for our side at 60 plugins")
-    parser.add_argument("--sample", type=int, default=250, help="the most sentences to play")
+    parser.add_argument("--sample", type=int, default=400, help="the most sentences to play")
     options = parser.parse_args()
     prepare(*SIDES)
     asyncio.run(main(options))
