@@ -2,9 +2,11 @@
 
 import pytest
 
+from nonebot_plugin_llm_plugins_call.routing.help import usage_of
 from nonebot_plugin_llm_plugins_call.tools.index import index_of, restricted_index_of
 from nonebot_plugin_llm_plugins_call.tools.item import MenuItem
 from nonebot_plugin_llm_plugins_call.tools.tool import CommandInfo, Description
+from tests.stubs import caller_saying
 
 PROSE = "这条指令很好用，大家都喜欢，作者也经常用，有问题可以到项目主页去提"
 
@@ -74,3 +76,8 @@ def test_a_line_says_that_there_are_options_which_it_has_no_room_for():
     command = CommandInfo(("/烤",), tuple(f"[-{name} <{PROSE}>]" for name in "ab"))
     lines = index_of([MenuItem("oven", Description("厨房", "厨房", commands=(command,)))])
     assert (lines["oven"].text, lines["oven"].shows) == ("oven 厨房：/烤 [-…]", set())
+
+
+def test_help_prefers_the_line_that_shows_the_arguments():
+    oven = item("oven", ("/烤", "烤炉 v1.0", "/烤 <食物>"))
+    assert usage_of(caller_saying("怎么烤"), oven, oven.commands[0]) == "/烤 <食物>"

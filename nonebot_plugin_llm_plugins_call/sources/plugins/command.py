@@ -158,18 +158,21 @@ class Command:
         """Whether its turn would surely do nothing: its rules are all built in, and refuse."""
         if self.custom_rules or self.merges_quote:
             return False
-        trials = [await check(bot, event, state.copy()) for check in self.checks]
+        trials = await self._trials(bot, event, state)
         return any(not trial.accepted and not trial.self_answered for trial in trials)
 
     async def dry_run(self, bot: Bot, event: Event, state: T_State) -> DryRun:
         """Custom rules are never called: one may spend a cooldown."""
-        trials = [await check(bot, event, state.copy()) for check in self.checks]
+        trials = await self._trials(bot, event, state)
         if refusals := [trial for trial in trials if not trial.accepted]:
             return refusals[0]
         handlers = self.matcher.handlers
         if handlers and not any(_suits(handler, bot, event) for handler in handlers):
             return DryRun(False, WRONG_CHAT if self.kind.specific else "")
         return next((each for each in trials if each.children or each.names), DryRun(True))
+
+    async def _trials(self, bot: Bot, event: Event, state: T_State) -> list[DryRun]:
+        return [await check(bot, event, state.copy()) for check in self.checks]
 
 
 def _suits(handler: Dependent[Any], bot: Bot, event: Event) -> bool:

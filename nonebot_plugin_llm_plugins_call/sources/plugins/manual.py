@@ -48,7 +48,7 @@ _UNIT = re.compile(
 _BANNER = re.compile(r"(?i)nonebot|✨|^\[x?\s?\]|^\[!\w+\]$")
 # A line of `.env`, of Python or of a folder's tree, and the row that names a table's columns.
 _FOR_OWNERS = re.compile(r"^[A-Z]+_[A-Z_]+ ?=|\bawait |^(?:from \S+ )?import |[├└]─")
-_TABLE_HEAD = re.compile(r"^.*\|.*\n(?=[ \t|:]*-[ \t:-]*\|[ \t|:-]*$)", re.M)
+_TABLE_HEAD = re.compile(r"^[^|\n]*\|.*\n(?=[ \t|:]*-[ \t:-]*\|[ \t|:-]*$)", re.M)
 _HELP_FUNCTION = re.compile(r"(?i)help|usage")
 _MARKERS = re.compile(r"^(?:#+ |[-*+>•] |\d+[.、)] |[\s|])+|[\s|]+$|`|\\(?=[|<>\[\]*_])")
 # A table's cells on who may use a command, and where. Code decides that.
@@ -61,6 +61,9 @@ _LABEL = re.compile(r"\W*\w{1,6} ?[:：]|[一二三四五六七八九十]、\w{1
 _LONE_PLACEHOLDER = re.compile(r"(?<=[\]>])[ \t]*\n[ \t]*(?=[\[<]\w+[\]>][ \t]*$)", re.M)
 _LINE_BREAK = "\0"
 _secrets = cache(env_secrets)
+
+# Each function's name, with its strings.
+Functions = Sequence[tuple[str, list[str]]]
 
 
 @dataclass
@@ -149,9 +152,10 @@ def _add_from_source(
     """`users` counts the commands whose code has each string."""
     found: dict[Command, list[str]] = defaultdict(list)
     loose = []
-    for command, line in _menu_lines(module, finder):
+    functions = list(literals_of(module))
+    for command, line in _menu_lines(functions, finder):
         found[command].append(line)
-    for text in (*_help_texts(module, commands), readme(module)):
+    for text in (*_help_texts(module, commands, functions), readme(module)):
         for line, owners in _explained(text, finder):
             for lines in [found[command] for command in owners] or [loose]:
                 lines.append(line)
@@ -228,9 +232,9 @@ def _explained(text: str, finder: _Finder) -> Iterator[tuple[str, list[Command]]
             yield line, named or under
 
 
-def _menu_lines(module: str, finder: _Finder) -> Iterator[tuple[Command, str]]:
+def _menu_lines(functions: Functions, finder: _Finder) -> Iterator[tuple[Command, str]]:
     """From calls such as `add_to_menu("kick @user", "Removes a member")`."""
-    for _, literals in literals_of(module):
+    for _, literals in functions:
         entries: dict[Command, str] = {}
         for usage, about in pairwise(literals):
             for command in finder.starting(usage) if HAN.search(about) else ():
@@ -238,14 +242,14 @@ def _menu_lines(module: str, finder: _Finder) -> Iterator[tuple[Command, str]]:
         yield from entries.items() if len(entries) >= MIN_MENU else ()
 
 
-def _help_texts(module: str, commands: Sequence[Command]) -> Iterator[str]:
+def _help_texts(module: str, commands: Sequence[Command], functions: Functions) -> Iterator[str]:
     """Texts of several lines in the plugin's modules and handlers, such as its help command's."""
     values = [value for each in modules_of(module) for value in list(vars(each).values())]
     values += [text for command in commands for text in command.code.strings]
     # Some build their help a line at a time.
     values += [
         "\n".join(filter(HAN.search, literals))
-        for name, literals in literals_of(module)
+        for name, literals in functions
         if _HELP_FUNCTION.search(name) and len(literals) >= MIN_MENU
     ]
     texts = (value for value in values if type(value) is str and "\n" in value.strip())
