@@ -4,6 +4,7 @@ import pytest
 
 from kit.model_server import call
 from kit.world import SUPERUSER, running
+from tests.marks import needs_alconna
 
 SOURCE = '''
 from nonebot import on_command
@@ -153,3 +154,31 @@ async def test_the_owners_word_decides_whose_source_is_sent(tmp_path, from_path,
     async with installed(tmp_path, env, files, from_path=from_path) as world:
         await world.room().say("@bot 你好", "好")
         assert [part in world.model.seen for part in FROM_SOURCE] == [shared] * 5
+
+
+CAFE = """
+from nonebot import require
+
+require("nonebot_plugin_alconna")
+from nonebot_plugin_alconna import Alconna, Args, on_alconna
+
+
+@on_alconna(Alconna("点单", Args["size", str])).handle()
+async def _(size: str):
+    print(size in {"中杯", "大杯"} or size == "小杯" or size == "debug")
+
+
+@on_alconna(Alconna("加糖", Args["level", ["半糖", "全糖"]])).handle()
+async def _(level: str):
+    print(level in ["半糖", "全糖"])
+"""
+
+
+@needs_alconna
+@pytest.mark.parametrize("shared", [True, False])
+async def test_the_words_that_a_handler_takes_are_shown_where_nothing_lists_them(tmp_path, shared):
+    files = {"cafe.py": CAFE, "o.yaml": f"- {{module_name: cafe, share_source: {shared}}}"}
+    async with running(tmp_path, ["cafe"], "plugins_call_metadata_file=o.yaml", files) as world:
+        await world.room().say("@bot 你好", "好")
+        choices = [line for line in world.model.tools["cafe"].splitlines() if "choices:" in line]
+        assert choices == ["choices:中杯|大杯|小杯"] * shared

@@ -13,6 +13,9 @@ from ..util.text import HAN, WILDCARD, bare
 from .caller import Caller
 from .calls import Action, Result, Status, ToolCall
 
+# Starts the note that lists the words which a command's code knows as arguments.
+CHOICES = "choices:"
+
 
 @dataclass(frozen=True)
 class CommandInfo:

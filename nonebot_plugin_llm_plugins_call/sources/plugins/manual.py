@@ -9,8 +9,10 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
+from ...tools.tool import CHOICES
 from ...util.secrets import env_secrets, without_keys, without_secrets
 from ...util.text import HAN, cut, one_line, terms, tokens
+from .choices import choices_of
 from .code import literals_of, modules_of
 from .command import Command
 from .published import readme
@@ -175,9 +177,16 @@ def _add_from_source(
         lines = map(_cleaned, [*found[command], *_docstrings(command), *errors])
         known = [command.info.key, command.info.doc, *manual.notes[command]]
         manual.notes[command] += _new_lines(lines, known, MAX_NOTES)
+        manual.notes[command] += _untold_choices(command, manual.notes[command])
         if not (manual.notes[command] or command.info.doc):
             replies = (t for t in command.code.strings if users[t] == 1 and _SUCCESS.fullmatch(t))
             manual.replies[command] = _cleaned(next(replies, ""))
+
+
+def _untold_choices(command: Command, notes: Sequence[str]) -> list[str]:
+    info, choices = command.info, choices_of(command)
+    told = " ".join([info.doc, info.pattern, *info.syntax, *notes])
+    return [] if all(word in told for word in choices) else [CHOICES + "|".join(choices)]
 
 
 def _cleaned(line: str) -> str:
