@@ -1,5 +1,6 @@
 """What a request shows of a large menu, `use_plugin`, and replays. No bot process."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -201,3 +202,50 @@ async def test_unsafe_sentences_are_not_replayed(bot, sentence, answers):
     for _ in range(3):
         await bot.say(sentence, *answers)
     assert len(bot.model.requests) == 3 * len(answers)
+
+
+async def test_a_further_tool_adds_only_what_the_index_leaves_out(tmp_path):
+    long_usage = f"/苹果派 <馅> <个数> 苹果香蕉{MEMES[0] * 12}"
+    best = StubTool("best", "苹果香蕉", ["/苹果香蕉 <数量>"])
+    further = StubTool("further", "苹果香蕉店", ["/苹果汁 <杯数>", long_usage])
+    told = StubTool("told", "苹果香蕉摊", ["/苹果干 <斤数>"])
+    crowd = [StubTool(f"many{n}", w, [f"/{w} {w * 20}"]) for n, w in enumerate(WORDS)]
+    bot = StubBot(tmp_path, best, further, told, *crowd)
+    await bot.say("要苹果香蕉", "好")
+    system, asked = bot.model.requests[0]["messages"][0]["content"], bot.model.asked
+    assert "/苹果汁 <杯数>" in system
+    assert "/苹果干 <斤数>" in system
+    assert f"## best\n/苹果香蕉 <数量>\n## further\n{long_usage}\n（节选）" in asked
+    assert "told" not in asked
+
+
+@pytest.mark.parametrize(
+    ("sentence", "found"),
+    [
+        ("八点半喊醒", "alarm"),
+        ("每週叫醒", "alarm"),
+        ("[at:1] 太吵", "mute"),
+        ("[image:1] 弄糊", "blur"),
+        ("好吧，咱们说说看那些", None),
+    ],
+)
+async def test_an_arguments_kind_finds_a_manual_that_shares_no_word(tmp_path, sentence, found):
+    tools = [
+        StubTool("alarm", "闹铃", ["/闹铃 07:30"]),
+        StubTool("mute", "禁言", ["/禁言 @用户"]),
+        StubTool("blur", "滤镜", ["/滤镜 <Image>"]),
+        StubTool("chatty", "说说看", ["/说说 好的，咱们看那些"]),
+    ]
+    crowd = [StubTool(f"many{n}", w, [f"/{w} {w * 20}"]) for n, w in enumerate(WORDS)]
+    bot = StubBot(tmp_path, *tools, *crowd)
+    await bot.say(sentence, "好")
+    assert re.findall(r"## (\w+)", bot.model.asked) == ([found] if found else [])
+
+
+async def test_a_command_that_is_right_already_opens_less_but_names_every_word(bot):
+    await bot.say("随便", use("memes"), "好")
+    await bot.say("随便", use("memes", f"/{MEMES[400]} 甲"), "好")
+    opened, confirmed = (bot.model.requests[at]["messages"][-1]["content"] for at in (1, 3))
+    assert "第400种" in confirmed
+    assert confirmed.count("种做法") < opened.count("种做法") / 2
+    assert [word for word in MEMES if f"/{word}" not in confirmed] == []

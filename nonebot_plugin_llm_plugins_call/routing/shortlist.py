@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..tools import Caller, Menu, MenuItem
+from ..tools.index import IndexLine
 from ..tools.item import Section
 from ..tools.menu import Hit
 from ..util.text import cut, tokens
@@ -12,10 +13,13 @@ from ..util.text import cut, tokens
 WHOLE_MENU = 2000
 # What the JSON around one tool's definition costs.
 FRAME = 50
-# All excerpts together; the best tool's; each other's; and that of a tool that the model opens.
-BUDGET, FIRST, FURTHER, OPENED = 560, 240, 110, 900
+# All excerpts together; the best tool's; and each other's.
+BUDGET, FIRST, FURTHER = 520, 160, 60
+# The excerpt of a tool that the model opens; the same where its command is right already; and
+# that of a tool which comes along for another reason than its rank.
+OPENED, CONFIRMED, ADDED = 900, 400, 240
 # The share of the best score that a tool needs, and that a section needs within its tool.
-CLOSE_TOOL, CLOSE_SECTION = 0.55, 0.35
+CLOSE_TOOL, CLOSE_SECTION = 0.45, 0.6
 MIN_TOOLS, MAX_LEARNED, MAX_NAMED = 2, 2, 12
 
 
@@ -23,6 +27,8 @@ MIN_TOOLS, MAX_LEARNED, MAX_NAMED = 2, 2, 12
 class Excerpt:
     item: MenuItem
     sections: tuple[Section, ...]
+    # Whether the index has the tool's summary already.
+    is_introduced: bool = False
 
     def text(self, caller: Caller, *, every_word: bool = False) -> str:
         """Without its name. One that leaves something out says so."""
@@ -38,11 +44,13 @@ class Excerpt:
             ending = caller.text("prompt.other_commands", commands=" ".join(rest))
         else:
             ending = caller.text("prompt.partial") if len(keys) < len(item.sections) else ""
-        return "\n".join(filter(None, [cut(item.summary, 80), *lines, ending]))
+        summary = "" if self.is_introduced else cut(item.summary, 80)
+        return "\n".join(filter(None, [summary, *lines, ending]))
 
     def entry(self, caller: Caller, *, every_word: bool = False) -> str:
         text = self.text(caller, every_word=every_word)
-        return f"## {self.item.name} {text}\n{self.item.schema}".strip()
+        gap = "\n" if self.is_introduced else " "
+        return f"## {self.item.name}{gap}{text}\n{self.item.schema}".strip()
 
     def teaches(self, section: Section) -> bool:
         """Whether it has the section, or another with the same usage or, failing that, syntax."""
@@ -60,24 +68,49 @@ class Excerpt:
         return sum(s.tokens for s in self.sections) + tokens(self.item.summary + self.item.schema)
 
 
-def excerpt(
-    hit: Hit, budget: int, needed: Collection[str] = (), floor: float = 0, whole: int = 1
-) -> Excerpt:
-    """The sections nearest to the sentence. The first `whole` go in, whatever they cost."""
+def excerpt(hit: Hit, budget: int, needed: Collection[str] = ()) -> Excerpt:
+    """The `needed` sections, and those nearest to the sentence."""
     if hit.item.tokens <= budget:
         return Excerpt(hit.item, tuple(hit.item.sections.values()))
     sections = sorted(hit.best_sections(), key=lambda section: section.key not in needed)
-    least = floor * max(hit.sections.values(), default=0)
-    kept: list[Section] = []
-    for place, section in enumerate(sections):
-        fits = section.tokens <= budget and hit.sections.get(section.key, 0) >= least
-        if fits or place < whole or section.key in needed:
-            kept.append(section)
-            budget -= section.tokens
+    kept = _fitting(sections, budget, whole=max(1, len(hit.item.sections.keys() & needed)))
     # A note on its own doesn't tell how to write any command.
     if not any(section.command for section in kept):
         kept += [section for section in sections if section.command][:1]
     return Excerpt(hit.item, tuple(kept))
+
+
+def _beyond_index(hit: Hit, line: IndexLine, *, is_best: bool) -> Excerpt | None:
+    """The near sections that tell what the index doesn't, for an excerpt is billed in full."""
+    item, sections = hit.item, hit.best_sections()
+    least = 0 if is_best else CLOSE_SECTION * max(hit.sections.values(), default=0)
+    news = [
+        section
+        for section in sections
+        if hit.sections.get(section.key, 0) >= least
+        and section.key not in line.covers
+        and (section.command or not item.commands)
+    ]
+    if is_best and item.tokens <= FIRST:
+        kept = sections
+    elif is_best:
+        # Its nearest section also says whether it is the right tool.
+        whole = 1 if sections and sections[0].command else 2
+        kept = _fitting([*dict.fromkeys([*sections[:1], *news])], FIRST, whole)
+    else:
+        # Without command words, it takes a few lines to see how its requests are written.
+        kept = _fitting(news, FURTHER if item.commands else 2 * FURTHER, whole=1)
+    return Excerpt(item, tuple(kept), item.summary in line.text) if kept or item.schema else None
+
+
+def _fitting(sections: Sequence[Section], budget: int, whole: int) -> list[Section]:
+    """The first `whole` go in, whatever they cost."""
+    kept = []
+    for place, section in enumerate(sections):
+        if section.tokens <= budget or place < whole:
+            kept.append(section)
+            budget -= section.tokens
+    return kept
 
 
 @dataclass(frozen=True)
@@ -114,16 +147,14 @@ def shortlist_for(menu: Menu, said: str, recent: Sequence[str], learned: list[st
     excerpts: dict[str, Excerpt] = {}
     budget = BUDGET
     for place, hit in enumerate(close_hits(hits)):
-        found = (
-            excerpt(hit, FURTHER, floor=CLOSE_SECTION) if place else excerpt(hit, FIRST, whole=2)
-        )
-        if hit.item.name not in defined and (found.tokens <= budget or not place):
+        found = _beyond_index(hit, menu.index_line(hit.item.name), is_best=not place)
+        if found and hit.item.name not in defined and (found.tokens <= budget or not place):
             excerpts[hit.item.name] = found
             budget -= found.tokens
     # On top of the budget, so that they can add to a shortlist but never displace from it.
     for name in [*recent, *learned[:MAX_LEARNED]]:
         if name in menu.items and name not in defined and name not in excerpts:
-            excerpts[name] = excerpt(by_name.get(name) or Hit(menu.items[name]), FIRST)
+            excerpts[name] = excerpt(by_name.get(name) or Hit(menu.items[name]), ADDED)
     return Shortlist(defined, excerpts, *menu.index_texts)
 
 

@@ -13,7 +13,7 @@ from ..util.links import speakable
 from ..util.loose import Json
 from ..util.markdown import as_plain_text
 from . import help, prompt
-from .shortlist import FIRST, OPENED, Shortlist, close_hits, excerpt
+from .shortlist import ADDED, CONFIRMED, OPENED, Shortlist, close_hits, excerpt
 
 USE_PLUGIN, ASK, SHOW_HELP = "use_plugin", "ask", "show_help"
 BUILT_IN = (USE_PLUGIN, ASK, SHOW_HELP, "schedule", "jobs")
@@ -131,8 +131,7 @@ class Toolbox:
 
     def _is_unseen(self, name: str, key: str, action: Action) -> bool:
         section = self.menu.items[name].sections.get(key)
-        indexes, shown = (self.menu.index, self.menu.restricted_index), self.shortlist.shown(name)
-        listed = {each for index in indexes if name in index for each in index[name].shows}
+        listed, shown = self.menu.index_line(name).shows, self.shortlist.shown(name)
         if section is None or section.command is None:
             return not (shown or listed) or _NEEDS_DETAIL.search(action.text) is not None
         command = section.command
@@ -147,12 +146,12 @@ class Toolbox:
 
     def _open(self, caller: Caller, name: str, query: str, needed: Collection[str] = ()) -> Result:
         hit = self.menu.hit(name, f"{query} {caller.request.said}")
-        text = excerpt(hit, OPENED, needed).entry(caller, every_word=True)
+        text = excerpt(hit, CONFIRMED if needed else OPENED, needed).entry(caller, every_word=True)
         return Result(Status.OPENED, text, opened=(name,))
 
     def _search(self, caller: Caller, keywords: str) -> Result:
         found = tuple(hit.item.name for hit in close_hits(self.menu.search(keywords))[:MAX_FOUND])
         hits = [self.menu.hit(name, f"{keywords} {caller.request.said}") for name in found]
-        excerpts = [excerpt(hit, FIRST if place else OPENED) for place, hit in enumerate(hits)]
+        excerpts = [excerpt(hit, ADDED if place else OPENED) for place, hit in enumerate(hits)]
         text = "\n".join(each.entry(caller, every_word=True) for each in excerpts)
         return Result(Status.OPENED, text or caller.text("prompt.not_found"), opened=found)

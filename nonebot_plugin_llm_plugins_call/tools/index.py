@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from ..util.text import WILDCARD, cut, first_clauses, tokens
 from .item import MenuItem
-from .tool import CommandInfo
+from .tool import CHOICES, CommandInfo
 
 # In estimated tokens: for each tool on average, for all of them, and for one command.
 TOKENS_A_TOOL, MAX_TOKENS, MAX_BRIEF = 40, 6500, 22
@@ -22,8 +22,8 @@ MAX_COMMANDS = 60
 MAX_UNMENTIONED = 4
 
 _PLACEHOLDER = re.compile(r" *[+<\[{【]")
-# A unit, or an argument on a line of its own: a short line would hide it.
-_NEEDS_CARE = re.compile(r"单位|[(（](?:秒|分钟|小时|天|m?s)[)）]|\n")
+# A unit, a pointer to another command, or an argument on a line of its own: a short line hides it.
+_NEEDS_CARE = re.compile(r"单位|[(（](?:秒|分钟|小时|天|m?s)[)）]|同上|\n")
 # A parser's name for an argument that says nothing of how to write it.
 _UNTOLD = re.compile(rf"<(?:str|any|args?|params?){WILDCARD}?>")
 _ANY_ARGUMENT = re.compile(r" +[^\s|/:：或v-]")
@@ -34,6 +34,8 @@ class IndexLine:
     text: str
     # The keys of the sections whose commands it shows how to write.
     shows: frozenset[str] = frozenset()
+    # Those, and the keys of the commands that it names and that have no arguments.
+    covers: frozenset[str] = frozenset()
 
 
 # Each round asks again, and so does each role's menu.
@@ -44,7 +46,9 @@ def _brief(command: CommandInfo) -> str:
         lines = []
     elif command.syntax:
         # A picture or a person needs no name beside its type.
-        lines = [re.sub(r"\w+:(?=Image|At\b)", "", " ".join([command.main_form, *command.syntax]))]
+        syntax = re.sub(r"\w+:(?=Image|At\b)", "", " ".join(command.syntax))
+        choices = (note for note in command.notes if note.startswith(CHOICES))
+        lines = [" ".join([command.main_form, syntax, *choices])]
     elif not command.is_explained:
         # A form doesn't show the optional parts of a pattern.
         pattern = f" regex:{command.pattern}" if "?" in command.pattern else ""
@@ -92,7 +96,9 @@ def _line(item: MenuItem, about: str, commands: Sequence[CommandInfo], listed: i
     rest = [f"+{len(commands) - listed}"] if len(commands) - listed > MAX_UNMENTIONED else []
     head = f"{item.name} {about}".strip()
     text = "：".join(filter(None, [head, ";".join([*dict.fromkeys(forms), *rest])]))
-    return IndexLine(text, frozenset(key for key, brief in shown.items() if brief))
+    shows = frozenset(key for key, brief in shown.items() if brief)
+    plain = (c.key for c in commands[:listed] if not (c.takes_arguments or c.syntax or c.pattern))
+    return IndexLine(text, shows, shows.union(plain))
 
 
 def _grown(

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from ..platforms.parts import PLACEHOLDER
 from ..util.text import tool_name
 from .caller import Caller
 from .calls import Action, Result, ToolCall
@@ -66,6 +65,15 @@ class Menu:
         indexes = self.index, self.restricted_index
         return ["\n".join(line.text for line in lines.values()) for lines in indexes]
 
+    def index_line(self, name: str) -> IndexLine:
+        """What both indexes tell of a tool."""
+        public, own = (
+            index.get(name, IndexLine("")) for index in (self.index, self.restricted_index)
+        )
+        return IndexLine(
+            public.text + own.text, public.shows | own.shows, public.covers | own.covers
+        )
+
     def without(self, names: Collection[str]) -> "Menu":
         if not names:
             return self
@@ -93,7 +101,7 @@ class Menu:
     def search(self, text: str) -> list[Hit]:
         """Best first. What this person can't see counts for nothing."""
         hits: dict[str, Hit] = {}
-        for (name, key), score in self.ranking.scores(PLACEHOLDER.sub(" ", text)).items():
+        for (name, key), score in self.ranking.scores(text).items():
             if (item := self.items.get(name)) and (key == WHOLE or key in item.sections):
                 hit = hits.get(name) or hits.setdefault(name, Hit(item))
                 if key == WHOLE:
