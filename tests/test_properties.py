@@ -95,9 +95,9 @@ def test_a_withheld_character_is_no_command_inside_prose(text, found):
 @given(made_of('"', "*", " OR ", "NEAR(", "^", "天气", "\x00"))
 def test_any_sentence_can_be_ranked(sentence):
     ranking = Ranking()
-    ranking.add("weather", weigh(("天气", 1)))
-    ranking.add("dice", weights := weigh((sentence, 1)))
-    ranking.remove("dice", weights)
+    ranking.add("weather", "", weigh(("天气", 1)))
+    ranking.add("dice", "", weights := weigh((sentence, 1)))
+    ranking.remove("dice", "", weights)
     assert list(ranking.scores(f"天气 {sentence}")) == ["weather"]
 
 

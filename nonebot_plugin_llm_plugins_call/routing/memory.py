@@ -53,7 +53,7 @@ class LearnedSentences:
     """Sentences that reached a tool. They are ranked apart from what tools say of themselves."""
 
     def __init__(self) -> None:
-        self._ranking = Ranking[tuple[str, str]]()
+        self._ranking = Ranking()
         # Oldest first.
         self._known: dict[tuple[str, str], None] = {}
 
@@ -62,14 +62,19 @@ class LearnedSentences:
 
     def tools_for(self, sentence: str) -> list[str]:
         """Best first. A stray word in common counts for nothing."""
-        scores = self._ranking.scores(sentence)
-        near = (key for key in scores if len(set(key[1]) & set(sentence)) * 3 >= len(set(key[1])))
-        return list(dict.fromkeys(name for name, _ in sorted(near, key=lambda key: -scores[key])))
+        said = set(sentence)
+        near = [
+            (-score, name)
+            for name, scores in self._ranking.scores(sentence).items()
+            for known, score in scores.items()
+            if 3 * len(said.intersection(known)) >= len(set(known))
+        ]
+        return list(dict.fromkeys(name for _, name in sorted(near)))
 
     def add(self, name: str, sentence: str) -> None:
         self.remove(name, sentence)
         self._known[name, sentence] = None
-        self._ranking.add((name, sentence), weigh((sentence, 1)))
+        self._ranking.add(name, sentence, weigh((sentence, 1)))
         # One busy tool must not push out what is known of the others.
         own = [key for key in self._known if key[0] == name]
         if len(own) > MAX_LEARNED_A_TOOL:
@@ -80,7 +85,7 @@ class LearnedSentences:
     def remove(self, name: str, sentence: str) -> None:
         if (name, sentence) in self._known:
             del self._known[name, sentence]
-            self._ranking.remove((name, sentence), weigh((sentence, 1)))
+            self._ranking.remove(name, sentence, weigh((sentence, 1)))
 
 
 class Memory:

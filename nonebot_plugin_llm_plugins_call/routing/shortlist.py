@@ -20,7 +20,7 @@ BUDGET, FIRST, FURTHER = 520, 160, 60
 OPENED, CONFIRMED, ADDED = 900, 400, 240
 # The share of the best score that a tool needs, and that a section needs within its tool.
 CLOSE_TOOL, CLOSE_SECTION = 0.45, 0.6
-MIN_TOOLS, MAX_LEARNED, MAX_NAMED = 2, 2, 12
+MIN_TOOLS, MAX_LEARNED, MAX_NAMED, MAX_SECTIONS = 2, 2, 12, 40
 
 
 @dataclass(frozen=True)
@@ -33,14 +33,14 @@ class Excerpt:
     def text(self, caller: Caller, *, every_word: bool = False) -> str:
         """Without its name. One that leaves something out says so."""
         item = self.item
-        ordered = [section for section in item.sections.values() if section in self.sections]
+        ordered = list(filter(set(self.sections).__contains__, item.sections.values()))
         # Commands with nothing to explain share a line.
         words = [s for s in ordered if s.command and s.lines == (s.key,)]
         lines = [*dict.fromkeys(line for s in ordered if s not in words for line in s.lines)]
         lines.append(" ".join(section.key for section in words))
         keys = {section.key for section in ordered}
-        rest = [command.main_form for command in item.commands if command.key not in keys]
-        if every_word and rest:
+        rest = every_word and [c.main_form for c in item.commands if c.key not in keys]
+        if rest:
             ending = caller.text("prompt.other_commands", commands=" ".join(rest))
         else:
             ending = caller.text("prompt.partial") if len(keys) < len(item.sections) else ""
@@ -82,7 +82,7 @@ def excerpt(hit: Hit, budget: int, needed: Collection[str] = ()) -> Excerpt:
 
 def _beyond_index(hit: Hit, line: IndexLine, *, is_best: bool) -> Excerpt | None:
     """The near sections that tell what the index doesn't, for an excerpt is billed in full."""
-    item, sections = hit.item, hit.best_sections()
+    item, sections = hit.item, hit.best_sections()[:MAX_SECTIONS]
     least = 0 if is_best else CLOSE_SECTION * max(hit.sections.values(), default=0)
     news = [
         section
@@ -92,7 +92,7 @@ def _beyond_index(hit: Hit, line: IndexLine, *, is_best: bool) -> Excerpt | None
         and (section.command or not item.commands)
     ]
     if is_best and item.tokens <= FIRST:
-        kept = sections
+        kept = list(item.sections.values())
     elif is_best:
         # Its nearest section also says whether it is the right tool.
         whole = 1 if sections and sections[0].command else 2

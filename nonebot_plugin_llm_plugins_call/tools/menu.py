@@ -26,15 +26,20 @@ class Hit:
 
     item: MenuItem
     sections: dict[str, float] = field(default_factory=dict)
-    own: float = 0
+    score: float = 0
 
-    @property
-    def score(self) -> float:
-        return self.own + max(self.sections.values(), default=0)
+    @classmethod
+    def of(cls, item: MenuItem, scores: Mapping[str, float]) -> "Hit":
+        """`scores` may have sections that this person can't see."""
+        seen = item.sections
+        sections = {key: score for key, score in scores.items() if key in seen}
+        return cls(item, sections, scores.get(WHOLE, 0) + max(sections.values(), default=0))
 
     def best_sections(self) -> list[Section]:
         """All of them, nearest first, and otherwise in the manual's order."""
-        return sorted(self.item.sections.values(), key=lambda s: -self.sections.get(s.key, 0))
+        scores = dict.fromkeys(self.item.sections, 0.0) | self.sections
+        keys = sorted(scores, key=scores.__getitem__, reverse=True)
+        return [self.item.sections[key] for key in keys]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +51,7 @@ class Menu:
     # One line for each public tool, and lines for what this person has beyond those.
     index: Mapping[str, IndexLine]
     restricted_index: Mapping[str, IndexLine]
-    # By tool name and section key.
-    ranking: Ranking[tuple[str, str]]
+    ranking: Ranking
     # Those that the person could use, if this chat had them.
     closed: frozenset[str] = frozenset()
 
@@ -100,19 +104,13 @@ class Menu:
 
     def search(self, text: str) -> list[Hit]:
         """Best first. What this person can't see counts for nothing."""
-        hits: dict[str, Hit] = {}
-        for (name, key), score in self.ranking.scores(text).items():
-            if (item := self.items.get(name)) and (key == WHOLE or key in item.sections):
-                hit = hits.get(name) or hits.setdefault(name, Hit(item))
-                if key == WHOLE:
-                    hit.own = score
-                else:
-                    hit.sections[key] = score
-        return sorted(hits.values(), key=lambda hit: (-hit.score, hit.item.name))
+        scores = self.ranking.scores(text)
+        hits = [Hit.of(self.items[name], scores[name]) for name in scores if name in self.items]
+        return sorted((hit for hit in hits if hit.score), key=lambda h: (-h.score, h.item.name))
 
     def hit(self, name: str, text: str) -> Hit:
         """One tool, however far it is from the text."""
-        return next((h for h in self.search(text) if h.item.name == name), Hit(self.items[name]))
+        return Hit.of(self.items[name], self.ranking.scores(text).get(name, {}))
 
     async def check(self, caller: Caller, call: ToolCall) -> Action | Result | ToolCall:
         """The menu is itself a tool, which passes a call on to the one that it names."""

@@ -2,14 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from math import log
-from typing import Generic, TypeVar
 
 from ..platforms.parts import PLACEHOLDER
 from ..util.text import folded, terms
-
-K = TypeVar("K", bound=Hashable)
 
 MAX_QUERY_TERMS = 80
 # BM25's k1 and b, and a fixed length for "average", so that texts can come and go.
@@ -57,29 +54,39 @@ def _query_terms(sentence: str) -> list[str]:
     return found if len(found) <= MAX_QUERY_TERMS else found[:half] + found[-half:]
 
 
-class Ranking(Generic[K]):
+class Ranking:
+    """Of texts that each belong to a tool, under a key."""
+
     def __init__(self) -> None:
-        self._weights: dict[str, dict[K, float]] = defaultdict(dict)
+        # By term, tool and key.
+        self._weights: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
         self._size = 0
 
-    def add(self, key: K, weights: Mapping[str, float]) -> None:
+    def add(self, tool: str, key: str, weights: Mapping[str, float]) -> None:
         self._size += 1
         for term, weight in weights.items():
-            self._weights[term][key] = weight
+            self._weights[term].setdefault(tool, {})[key] = weight
 
-    def remove(self, key: K, weights: Mapping[str, float]) -> None:
+    def remove(self, tool: str, key: str, weights: Mapping[str, float]) -> None:
         self._size -= 1
         for term in weights:
-            del self._weights[term][key]
-            if not self._weights[term]:
+            tools = self._weights[term]
+            del tools[tool][key]
+            if not tools[tool]:
+                del tools[tool]
+            if not tools:
                 del self._weights[term]
 
-    def scores(self, sentence: str) -> dict[K, float]:
-        scores: dict[K, float] = defaultdict(float)
+    def scores(self, sentence: str) -> dict[str, dict[str, float]]:
+        """By tool and key."""
+        scores: dict[str, dict[str, float]] = defaultdict(dict)
         for term in _query_terms(sentence):
-            if texts := self._weights.get(term):
-                rarity = log(1 + (self._size + 1 - len(texts)) / (len(texts) + 0.5))
+            if tools := self._weights.get(term):
+                texts = sum(map(len, tools.values()))
+                rarity = log(1 + (self._size + 1 - texts) / (texts + 0.5))
                 rarity *= _KIND_WEIGHT if term in _KINDS else 1
-                for key, weight in texts.items():
-                    scores[key] += rarity * weight
+                for tool, weights in tools.items():
+                    own = scores[tool]
+                    for key, weight in weights.items():
+                        own[key] = own.get(key, 0) + rarity * weight
         return scores

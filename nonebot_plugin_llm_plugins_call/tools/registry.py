@@ -31,7 +31,7 @@ class Registry:
         self._lock = asyncio.Lock()
         self._supplied: list[Sequence[ListedTool]] = []
         self._tools: dict[str, ListedTool] = {}
-        self._ranking = Ranking[tuple[str, str]]()
+        self._ranking = Ranking()
         self._checks: dict[PermissionCheck, Dependent[bool]] = {}
         self._menus = LRUCache[tuple[Permissions, Permissions], Menu](maxsize=32)
         self._items: dict[tuple[str, ListedTool], LRUCache[Permissions, MenuItem | None]] = {}
@@ -95,11 +95,11 @@ class Registry:
         tools = _named((tool for each in supplied for tool in each), self._built_in_names)
         self._items = {key: self._items.get(key) or LRUCache(maxsize=8) for key in tools.items()}
         self._checks = {call: c for tool in tools.values() for call, c in tool.checks.items()}
-        ranking = Ranking[tuple[str, str]]()
+        ranking = Ranking()
         for name, item in self._items_for(self.every_check).items():
-            ranking.add((name, WHOLE), item.weights)
+            ranking.add(name, WHOLE, item.weights)
             for key, section in item.sections.items():
-                ranking.add((name, key), section.weights)
+                ranking.add(name, key, section.weights)
         self._tools, self._ranking = tools, ranking
 
     def _menu(self, permissions: Permissions, public: Permissions) -> Menu:
