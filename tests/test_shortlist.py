@@ -88,6 +88,10 @@ async def test_anything_more_gets_the_manual_first(bot, command):
         ("/导账 -n 3", True),
         ("/导账 -f pdf", False),
         ("/导账 [at:me]", False),
+        ("/导账 -x", False),
+        ("/催账 [at:1]", True),
+        ("/缓账 [at:1] 5", False),
+        ("/销账 3", False),
         (f"/{MEMES[99]} 甲", True),
         ("/转圈 甲", False),
         ("/慢放 甲", False),
@@ -100,6 +104,9 @@ async def test_a_manual_that_would_add_nothing_is_not_opened(tmp_path, command, 
         CommandInfo(("/对账",), notes=("后面要加月份",), reads_arguments=True),
         CommandInfo(("/封账",), notes=("不再记录",)),
         CommandInfo(("/导账",), ("[-n <行数>]", "[-f <格式>]"), doc="格式是 csv 或 xlsx"),
+        CommandInfo(("/催账",), notes=("催账 @某人：提醒还钱", "单位是天")),
+        CommandInfo(("/缓账",), notes=("缓账 @某人 [期限]", "单位是天")),
+        CommandInfo(("/销账",), notes=("销账 删掉一笔，同上",)),
     ]
     pictures = [CommandInfo((f"/{word}",), ("[图]",)) for word in MEMES[:100]]
     pictures += [
@@ -240,12 +247,3 @@ async def test_an_arguments_kind_finds_a_manual_that_shares_no_word(tmp_path, se
     bot = StubBot(tmp_path, *tools, *crowd)
     await bot.say(sentence, "好")
     assert re.findall(r"## (\w+)", bot.model.asked) == ([found] if found else [])
-
-
-async def test_a_command_that_is_right_already_opens_less_but_names_every_word(bot):
-    await bot.say("随便", use("memes"), "好")
-    await bot.say("随便", use("memes", f"/{MEMES[400]} 甲"), "好")
-    opened, confirmed = (bot.model.requests[at]["messages"][-1]["content"] for at in (1, 3))
-    assert "第400种" in confirmed
-    assert confirmed.count("种做法") < opened.count("种做法") / 2
-    assert [word for word in MEMES if f"/{word}" not in confirmed] == []

@@ -15,9 +15,8 @@ WHOLE_MENU = 2000
 FRAME = 50
 # All excerpts together; the best tool's; and each other's.
 BUDGET, FIRST, FURTHER = 520, 160, 60
-# The excerpt of a tool that the model opens; the same where its command is right already; and
-# that of a tool which comes along for another reason than its rank.
-OPENED, CONFIRMED, ADDED = 900, 400, 240
+# The excerpt of a tool that the model opens, and of one that comes along without its rank.
+OPENED, ADDED = 900, 240
 # The share of the best score that a tool needs, and that a section needs within its tool.
 CLOSE_TOOL, CLOSE_SECTION = 0.45, 0.6
 MIN_TOOLS, MAX_LEARNED, MAX_NAMED, MAX_SECTIONS = 2, 2, 12, 40

@@ -13,13 +13,14 @@ from ..util.links import speakable
 from ..util.loose import Json
 from ..util.markdown import as_plain_text
 from . import help, prompt
-from .shortlist import ADDED, CONFIRMED, OPENED, Shortlist, close_hits, excerpt
+from .shortlist import ADDED, OPENED, Shortlist, close_hits, excerpt
 
 USE_PLUGIN, ASK, SHOW_HELP = "use_plugin", "ask", "show_help"
 BUILT_IN = (USE_PLUGIN, ASK, SHOW_HELP, "schedule", "jobs")
 MAX_FOUND = 3
 # A short line tells neither an option's values, nor how to mean oneself.
 _NEEDS_DETAIL = re.compile(r"(?:^|\s)--?[a-z]+ +[^\s\d-]|\[at:me\]")
+_OPTION = re.compile(r"(?<![\w-])--?[a-z]+")
 
 
 class ExtraTool(Protocol):
@@ -131,14 +132,15 @@ class Toolbox:
 
     def _is_unseen(self, name: str, key: str, action: Action) -> bool:
         section = self.menu.items[name].sections.get(key)
-        listed, shown = self.menu.index_line(name).shows, self.shortlist.shown(name)
+        line, shown = self.menu.index_line(name), self.shortlist.shown(name)
         if section is None or section.command is None:
-            return not (shown or listed) or _NEEDS_DETAIL.search(action.text) is not None
+            return not (shown or line.shows) or _NEEDS_DETAIL.search(action.text) is not None
         command = section.command
         if shown and shown.teaches(section):
             return False
-        if key in listed:
-            return command.is_explained and _NEEDS_DETAIL.search(action.arguments) is not None
+        if key in line.shows:
+            guessed = set(_OPTION.findall(action.arguments)).difference(_OPTION.findall(line.text))
+            return command.is_explained and bool(guessed or _NEEDS_DETAIL.search(action.arguments))
         if command.shortcuts and re.fullmatch(rf"\W*(?:{command.shortcuts})", action.text):
             return False
         # One that can take arguments may fail without them, or do something else.
@@ -146,7 +148,7 @@ class Toolbox:
 
     def _open(self, caller: Caller, name: str, query: str, needed: Collection[str] = ()) -> Result:
         hit = self.menu.hit(name, f"{query} {caller.request.said}")
-        text = excerpt(hit, CONFIRMED if needed else OPENED, needed).entry(caller, every_word=True)
+        text = excerpt(hit, OPENED, needed).entry(caller, every_word=True)
         return Result(Status.OPENED, text, opened=(name,))
 
     def _search(self, caller: Caller, keywords: str) -> Result:

@@ -26,6 +26,7 @@ _PLACEHOLDER = re.compile(r" *[+<\[{【]")
 _NEEDS_CARE = re.compile(r"单位|[(（](?:秒|分钟|小时|天|m?s)[)）]|同上|\n")
 # A parser's name for an argument that says nothing of how to write it.
 _UNTOLD = re.compile(rf"<(?:str|any|args?|params?){WILDCARD}?>")
+_ONLY_A_PERSON = re.compile(r"\S+ @\w+(?:：.*)?\Z")
 _ANY_ARGUMENT = re.compile(r" +[^\s|/:：或v-]")
 
 
@@ -55,6 +56,9 @@ def _brief(command: CommandInfo) -> str:
         lines = [command.main_form + pattern]
     elif command.words and not any(map(_NEEDS_CARE.search, command.notes)):
         lines = _usage_lines(command)
+    elif command.words:
+        # A command that takes only a person has no use for a unit.
+        lines = [line for line in _usage_lines(command)[:1] if _ONLY_A_PERSON.match(line)]
     else:
         lines = []
     return next((line for line in lines[:1] if tokens(line) <= MAX_BRIEF), "")
