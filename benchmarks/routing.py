@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import re
 from dataclasses import asdict
 from pathlib import Path
 from statistics import mean
@@ -17,6 +18,7 @@ def outcome(number, play):
     """What a judge needs: the case, our log line, and all that the bot said and did."""
     acts = [c for c in play.calls if c.action.startswith(("set_", "delete_"))]
     asked = [body["messages"][1]["content"] for body in play.requests[:1]]
+    headings = re.findall(r"(?m)^## (\w+)", "".join(asked))
     return {
         "number": number,
         **asdict(play.case),
@@ -25,7 +27,7 @@ def outcome(number, play):
         "did": [f"{call.action} {call.params}" for call in acts],
         "reached": play.reached,
         "calls": len(play.requests),
-        "shortlisted": bool(play.case.plugin) and f"## {play.case.tool} " in "".join(asked),
+        "shortlisted": bool(play.case.plugin) and play.case.tool in headings,
     }
 
 

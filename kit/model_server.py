@@ -34,7 +34,7 @@ def offered(body):
 
 
 @asynccontextmanager
-async def model_server(respond):
+async def model_server(respond, tls=None):
     """Yields the base URL. `respond(body, request)` gives a response, or `completion`'s input."""
 
     async def handle(request):
@@ -48,8 +48,8 @@ async def model_server(respond):
     app.router.add_post("/{path:.*}/responses", handle)
     runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
     await runner.setup()
-    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    await web.TCPSite(runner, "127.0.0.1", 0, ssl_context=tls).start()
     try:
-        yield f"http://127.0.0.1:{runner.addresses[0][1]}/v1"
+        yield f"{'https' if tls else 'http'}://127.0.0.1:{runner.addresses[0][1]}/v1"
     finally:
         await runner.cleanup()

@@ -19,7 +19,7 @@ PLUGIN = "nonebot_plugin_llm_plugins_call"
 _LIBRARIES = [
     *("kit.process", "nonebot.drivers.fastapi", "nonebot.adapters.onebot", "aiohttp", "anyio"),
     *("uvicorn.protocols.websockets.auto", "uvicorn.protocols.http.auto", "uvicorn.loops.auto"),
-    *("openai", "openai.resources.chat", "yaml", "regex", "linkify_it", "jsonschema"),
+    *("aiohttp_socks", "yaml", "regex", "linkify_it", "jsonschema"),
     *("arclet.alconna", "apscheduler.schedulers.asyncio", "markdown_it", "requests", "opencc"),
 ]
 

@@ -10,11 +10,8 @@ from kit.model_server import model_server
 from kit.world import KEY
 from nonebot_plugin_llm_plugins_call.config import Endpoint
 from nonebot_plugin_llm_plugins_call.llm import Failure, Model
-from nonebot_plugin_llm_plugins_call.llm.client import Client
 
 ASKED = [{"role": "user", "content": "hi"}]
-
-_clients = []
 
 
 def status(code, body, **headers):
@@ -66,7 +63,7 @@ class Asked(list):
 
 
 @asynccontextmanager
-async def model_with(*scripts, timeout=10, path="", fresh=False, **options):
+async def model_with(*scripts, timeout=10, path="", **options):
     """An endpoint for each script: a responder, an answer, or a list of them to give in turn."""
     asked = Asked()
 
@@ -82,17 +79,10 @@ async def model_with(*scripts, timeout=10, path="", fresh=False, **options):
     async with model_server(respond) as url:
         endpoints = [Endpoint(url + path, str(n), KEY, **options) for n in range(len(scripts))]
         model = Model(endpoints, timeout)
-        if not fresh and not path:
-            # Building a client takes far longer than the rest of a test.
-            _clients[:] = _clients or [Client(url, KEY)]
-            _clients[0]._sdk.base_url = url
-            for each in model.endpoints:
-                each.provider._client = _clients[0]
         try:
             yield model, asked
         finally:
-            if fresh or path:
-                await model.close()
+            await model.close()
 
 
 async def answer_to(script, messages=ASKED, tools=(), **options):

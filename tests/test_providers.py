@@ -1,10 +1,9 @@
-"""Failover between endpoints, start-up and proxies, on loopback through the real SDK."""
+"""Failover between endpoints, and start-up, on loopback through the real HTTP client."""
 
 import asyncio
 import os
 import sys
 import threading
-from contextlib import asynccontextmanager
 
 import pytest
 from aiohttp import web
@@ -113,12 +112,12 @@ async def test_time_in_the_queue_counts(monkeypatch):
     assert ([each.fault for each in failures], asked) == ([Fault.SLOW, Fault.BUSY], [0])
 
 
-async def test_loading_the_plugin_does_not_import_the_sdk(tmp_path):
+async def test_loading_the_plugin_does_not_import_the_http_client(tmp_path):
     code = (
         "import nonebot, sys;"
         "nonebot.init(driver='~none', localstore_use_cwd=True, plugins_call_llm='m',"
         " plugins_call_api_url='http://127.0.0.1/v1');"
-        f"sys.exit(not nonebot.load_plugin('{PLUGIN}') or 'openai' in sys.modules)"
+        f"sys.exit(not nonebot.load_plugin('{PLUGIN}') or 'aiohttp' in sys.modules)"
     )
     env = os.environ | {"PYTHONPATH": str(ROOT)}
     process = await asyncio.create_subprocess_exec(
@@ -133,7 +132,7 @@ async def test_a_client_is_built_once_and_off_the_event_loop(warm, monkeypatch):
     monkeypatch.setattr(
         client, "Client", lambda *args: threads.append(threading.current_thread()) or build(*args)
     )
-    async with model_with("ok", fresh=True) as (model, asked):
+    async with model_with("ok") as (model, asked):
         if warm:
             await model.warm_up()
         assert (len(threads), asked) == (warm, [])
@@ -146,70 +145,6 @@ async def test_no_model_is_a_failure_too():
     model = Model([], 1)
     await model.warm_up()
     assert (await failure_of(model)).text.render("zh") == "还没有配置模型"
-
-
-@asynccontextmanager
-async def socks_proxy():
-    """Yields its address, and a list that grows with each connection. It reaches only loopback."""
-    ports = []
-
-    async def pipe(reader, writer):
-        while data := await reader.read(65536):
-            writer.write(data)
-        writer.close()
-
-    async def serve(reader, writer):
-        await reader.read(257)
-        writer.write(b"\5\0")
-        ports.append(int.from_bytes((await reader.read(262))[-2:], "big"))
-        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", ports[-1])
-        writer.write(b"\5\0\0\1" + bytes(6))
-        await asyncio.gather(pipe(reader, far_writer), pipe(far_reader, writer))
-
-    async with await asyncio.start_server(serve, "127.0.0.1", 0) as server:
-        yield f"127.0.0.1:{server.sockets[0].getsockname()[1]}", ports
-
-
-@pytest.fixture
-def no_proxies(monkeypatch):
-    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-        monkeypatch.delenv(name)
-
-
-@pytest.mark.usefixtures("no_proxies")
-@pytest.mark.parametrize(
-    ("variables", "is_remote", "is_proxied"),
-    [
-        ({"all_proxy": "socks5://{}"}, True, True),
-        ({"all_proxy": "socks5h://{}"}, True, True),
-        ({"ALL_PROXY": "socks://{}/"}, True, True),
-        ({"all_proxy": "socks4://{}", "http_proxy": "socks5://{}"}, True, True),
-        ({"all_proxy": "socks://{}", "no_proxy": "127.0.0.1"}, True, False),
-        ({"all_proxy": "socks5://{}"}, False, False),
-    ],
-)
-async def test_a_socks_proxy_works(variables, is_remote, is_proxied, monkeypatch):
-    if is_remote:
-        monkeypatch.setattr(client, "LOOPBACK_HOSTS", ())
-    async with socks_proxy() as (address, ports), model_with("ok", fresh=True) as (model, _):
-        for name, value in variables.items():
-            monkeypatch.setenv(name, value.format(address))
-        assert (await model.complete(ASKED)).text == "ok"
-    assert bool(ports) == is_proxied
-
-
-@pytest.mark.usefixtures("no_proxies")
-async def test_a_client_that_cannot_be_built_is_a_failure_until_it_can(monkeypatch):
-    monkeypatch.setattr(client, "LOOPBACK_HOSTS", ())
-    async with socks_proxy() as (address, _), model_with("ok", fresh=True) as (model, _):
-        monkeypatch.setenv("all_proxy", f"socks4://me:hunter2@{address}")
-        await model.warm_up()
-        assert model.endpoints[0].failure.fault is Fault.SETUP
-        said = str(await failure_of(model))
-        assert "ALL_PROXY" in said
-        assert "hunter2" not in said
-        monkeypatch.delenv("all_proxy")
-        assert (await model.complete(ASKED)).text == "ok"
 
 
 async def test_on_a_real_bot(tmp_path):

@@ -69,7 +69,7 @@ class Model:
         self._pending = 0
 
     async def warm_up(self) -> None:
-        """Loads the SDK in a thread, so that the first request need not. It sends nothing."""
+        """Builds each client in a thread, so that the first request need not. It sends nothing."""
         for each in self.endpoints:
             try:
                 await each.provider.client()

@@ -68,7 +68,7 @@ class Provider:
         except Failure as error:
             failure = error
         except Exception as error:
-            # The HTTP library's own errors, which differ by SDK version.
+            # The errors of the HTTP and SOCKS libraries, which share no base.
             cause = Text("model.unreachable", error=self._describe(error.__cause__ or error))
             failure = Failure(Fault.DOWN, cause, Text("model.check_network"))
         # A new one, raised out here, so that no traceback carries the provider's own words.

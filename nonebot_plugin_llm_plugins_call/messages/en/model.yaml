@@ -38,7 +38,7 @@ check_url_and_model: check the URL, which usually ends in /v1, and the model's n
 check_url_and_tools: check the URL, which usually ends in /v1, and that the model can call tools
 check_request: check that the model can call tools, then plugins_call_extra_body and plugins_call_stream
 check_network: check the URL, the network and the proxy; if it keeps happening, add plugins_call_fallbacks
-check_proxy: check proxy variables such as ALL_PROXY and HTTPS_PROXY, and that openai and socksio are installed
+check_proxy: check proxy variables such as ALL_PROXY and HTTPS_PROXY
 enable_tools: start the model server with the options that the error names, to turn tool calls on
 use_tool_model: choose a model that can call tools; on your own server, check its tool-call parser
 raise_quota: raise the provider's rate limit, or add plugins_call_fallbacks

@@ -38,7 +38,7 @@ check_url_and_model: 请检查接口地址（大多以 /v1 结尾）和模型名
 check_url_and_tools: 请检查接口地址（大多以 /v1 结尾），并确认模型支持工具调用
 check_request: 请确认模型支持工具调用，并检查 plugins_call_extra_body 和 plugins_call_stream
 check_network: 请检查接口地址、网络和代理；经常出现的话，可以用 plugins_call_fallbacks 加备用模型
-check_proxy: 请检查 ALL_PROXY、HTTPS_PROXY 等代理环境变量，以及 openai 和 socksio 是否装好
+check_proxy: 请检查 ALL_PROXY、HTTPS_PROXY 等代理环境变量
 enable_tools: 请在启动模型服务时加上报错里提到的参数，开启工具调用
 use_tool_model: 请换一个支持工具调用的模型；自己部署的话，请检查工具调用解析器
 raise_quota: 请调高服务商的速率限额，或用 plugins_call_fallbacks 加备用模型
