@@ -10,6 +10,8 @@ class Handover:
         self._yields_small_talk = yields_small_talk
         self._decided, self._finished = asyncio.Event(), asyncio.Event()
         self._taken = self._answered_by_another = False
+        # Another plugin has said that it didn't understand. We may offer a command, but not talk.
+        self.has_reply = False
 
     @classmethod
     def settled(cls) -> "Handover":
@@ -23,7 +25,7 @@ class Handover:
 
     async def offer(self) -> bool:
         """Lets a chat plugin after us have the message. False if it answers."""
-        return await self._settle(taken=not self._yields_small_talk)
+        return await self._settle(taken=not self._yields_small_talk) and not self.has_reply
 
     def decide(self, *, taken: bool) -> None:
         """The first decision stands."""

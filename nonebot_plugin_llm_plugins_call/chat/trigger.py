@@ -16,7 +16,7 @@ from ..platforms import Platform, platform_for
 from ..platforms.activity import Activity, activity_of, observing
 from ..platforms.hooks import FIRST, LAST, Following, PlainRule, follow_events
 from ..services import Services
-from ..sources.plugins.ownership import answered, taker, typed_for
+from ..sources.plugins.ownership import answered, misread_by, taker, typed_for
 from ..sources.plugins.rules import open_questions
 from ..sources.plugins.sweep import run_bans
 from ..tools import Request, Session
@@ -49,6 +49,8 @@ class _Mention:
     # Whether a catch-all kept it from our matcher, so that no plugin's turn is still to come.
     blocked: bool = False
     started: bool = False
+    # A matcher that took it for a keyword's sake, and could do nothing with it.
+    misreader: type[Matcher] | None = None
     # Why it isn't ours, and whose it is.
     reason: str = "owner.stopped_elsewhere"
     owner: type[Matcher] | None = None
@@ -160,7 +162,7 @@ class Trigger:
     async def _has_taker(self, mention: _Mention) -> bool:
         inventory = await self._services.plugins.inventory()
         public = mention.platform.public_checks(mention.event)
-        if found := taker(mention.activity, inventory, public, self._matcher):
+        if found := taker(mention.activity, inventory, public, self._matcher, mention.misreader):
             mention.reason, mention.owner = "owner.taken", type(found)
         return found is not None
 
@@ -170,6 +172,9 @@ class Trigger:
         mention.judged = True
         bot, event, inventory = mention.bot, mention.event, await self._services.plugins.inventory()
         later = self._matcher.priority if self._ahead and not mention.blocked else None
+        mention.misreader = await misread_by(
+            mention.activity, inventory, mention.platform, bot, event
+        )
         if await self._has_taker(mention):
             return False
         if asker := await answered(mention.questions, bot, event):
@@ -186,18 +191,22 @@ class Trigger:
         matcher = current_matcher.get()
         mention: _Mention = matcher.state[_MENTION]
         waits = self._ahead and not mention.blocked
-        if waits and await self._is_banned_later(mention, matcher.state):
+        # A misreader that blocks has kept the message from later bans, as it has from us.
+        blocker = mention.misreader if mention.misreader and mention.misreader.block else None
+        last = self._matcher if waits else blocker
+        if last and await self._is_banned_later(mention, last.priority, matcher.state):
             return matcher.stop_propagation()
+        mention.handover.has_reply = mention.misreader is not None
         mention.started = True
         spawn(self._serve(mention, at_once=waits))
         # Plugins after us get the message unless we turn out to have a use for it.
         if waits and await mention.handover.is_taken():
             matcher.stop_propagation()
 
-    async def _is_banned_later(self, mention: _Mention, state: T_State) -> bool:
-        """Bans that stand after us go first, or a banned person's words would leave the machine."""
+    async def _is_banned_later(self, mention: _Mention, priority: int, state: T_State) -> bool:
+        """Bans that stand later go first, or a banned person's words would leave the machine."""
         bans = (await self._services.plugins.inventory()).guards.bans
-        later = [ban for ban in bans if ban.matcher.priority > self._matcher.priority]
+        later = [ban for ban in bans if ban.matcher.priority > priority]
         banned, ran = await run_bans(mention.bot, mention.platform, mention.event, later, state)
         mention.activity.skipped |= ran
         return banned
@@ -215,7 +224,8 @@ class Trigger:
                     await chat.say_if_unanswered(caller, caller.text(_OUT_OF_ORDER.key))
                 return services.record(session, unreadable[0])
             heard_by = frozenset(map(type, activity.accepted)) | activity.skipped
-            caller = await self._pictures.offer(caller.with_request(heard_by=heard_by))
+            caller = caller.with_request(heard_by=heard_by, was_misread=bool(mention.misreader))
+            caller = await self._pictures.offer(caller)
             decision = await services.router.route(caller, chat)
             self._watcher.was_left_to_us(session, frozenset(map(type, activity.accepted)))
         except Exception:

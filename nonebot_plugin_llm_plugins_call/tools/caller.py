@@ -57,6 +57,8 @@ class Request:
     heard_by: frozenset[type[Matcher]] = frozenset()
     # People answer a plugin's output among themselves, and QQ mentions the bot for them.
     is_aside: bool = False
+    # Another plugin took it for its own command, and said that it didn't understand.
+    was_misread: bool = False
 
     @property
     def said(self) -> str:

@@ -27,7 +27,7 @@ def is_guess(caller: Caller, action: Action) -> bool:
     """It mends a mistyped command. One that was typed right, but after an image, is no guess."""
     texts = caller.request.text, action.text
     typed, chosen = (re.sub(r"\[image:\d+\]", " ", text).split() for text in texts)
-    return caller.mistyped and typed != chosen
+    return caller.request.was_misread or (caller.mistyped and typed != chosen)
 
 
 def may_be_planted(caller: Caller, action: Action) -> bool:

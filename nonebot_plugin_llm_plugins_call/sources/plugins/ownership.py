@@ -1,27 +1,45 @@
 """Whether a message already belongs to another plugin."""
 
+from itertools import chain
+
 from nonebot import get_driver
 from nonebot.adapters import Bot, Event
 from nonebot.matcher import Matcher, matchers
 from nonebot.typing import T_State
 
-from ...platforms import Permissions, permits
+from ...platforms import Permissions, Platform, permits
 from ...platforms.activity import Activity
 from ...util.text import bare
 from .chat_plugins import answers_later
 from .command import Kind
-from .rules import command_state, is_question
+from .replies import did_not_understand
+from .rules import command_state, is_question, open_questions
 from .source import Inventory
 
 
 def taker(
-    activity: Activity, inventory: Inventory, public: Permissions, ours: type[Matcher]
+    activity: Activity, inventory: Inventory, public: Permissions, *exempt: type[Matcher] | None
 ) -> Matcher | None:
     """The matcher that made the message its own, among those that have had their turn."""
-    if activity.active:
-        return activity.active[0]
-    others = (matcher for matcher in activity.accepted if type(matcher) is not ours)
-    return next((matcher for matcher in others if _takes(matcher, inventory, public)), None)
+    quiet = (matcher for matcher in activity.accepted if _takes(matcher, inventory, public))
+    return next((m for m in chain(activity.active, quiet) if type(m) not in exempt), None)
+
+
+async def misread_by(
+    activity: Activity, inventory: Inventory, platform: Platform, bot: Bot, event: Event
+) -> type[Matcher] | None:
+    """The matcher that a word in the sentence set off, if it only said that it can't read it."""
+    if len(activity.active) != 1 or not activity.sent:
+        return None
+    [matcher] = activity.active
+    command = inventory.commands.get(type(matcher))
+    if command is None or command.kind is not Kind.LOOSE or "block" in vars(matcher):
+        return None
+    said = " ".join(p for p in platform.parts(activity.sent[0].segments) if isinstance(p, str))
+    if not did_not_understand(said) or platform.plain_text(bot, event).strip() in command.words:
+        return None
+    # One that waits for an answer is still at work.
+    return None if await answered(open_questions(), bot, event) else type(matcher)
 
 
 def _takes(matcher: Matcher, inventory: Inventory, public: Permissions) -> bool:

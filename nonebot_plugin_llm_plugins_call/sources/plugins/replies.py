@@ -20,6 +20,11 @@ _COMPLAINT = re.compile(
     r"|usage|invalid|missing|required",
     re.IGNORECASE,
 )
+# Narrower, for a filter's refusal must not pass for it. What follows from it is confirmed.
+_NOT_UNDERSTOOD = re.compile(
+    r"(?:参数|格式|指令|命令|时间)\S{0,6}(?:错误|有误|不对|不正确)|匹配不到|[看听]不懂|没[看听]懂"
+    r"|(?:未能?|没有?|无法|不能)(?:匹配|识别|解析|理解)|(?:not|n't) (?:understand|parse|recogni)"
+)
 _ASKS_CONSENT = re.compile(
     r"确[认定]|是否|真的|要不要|同意|继续|(?:[吗嘛]|(?<![什怎])么)\W*$|吗[?？]|是\W*否|y(?:es)?\W*no?\b|sure|confirm|proceed|continue",
     re.IGNORECASE,
@@ -38,6 +43,10 @@ def complains(said: str, notes: Sequence[str]) -> bool:
     """Whether the reply repeats the command's usage, or speaks of its arguments."""
     quotes_usage = any(note in one_line(said) for note in notes if re.search(r"[<\[【]", note))
     return quotes_usage or _COMPLAINT.search(folded(said)) is not None
+
+
+def did_not_understand(said: str) -> bool:
+    return _NOT_UNDERSTOOD.search(folded(said)) is not None
 
 
 def may_answer(action: Action, question: str) -> bool:
