@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from kit.model_server import call
+from nonebot_plugin_llm_plugins_call.tools import Result, Status, ToolCall
 from nonebot_plugin_llm_plugins_call.tools.tool import CommandInfo, Description, Example
 from tests.stubs import StubBot, StubTool
 
@@ -129,17 +130,64 @@ class Wordless(StubTool):
         return Description(self.title, self.title, notes=tuple(self.notes))
 
     async def check(self, caller, call):
-        return replace(await super().check(caller, call), sections=("",))
+        # Its own code accepts any wording.
+        action = await super().check(caller, ToolCall(call.name, {"command": "罚站"}))
+        text = call.string("command")
+
+        async def run(progress):
+            self.ran.append(text)
+            return Result(Status.ANSWERED)
+
+        return replace(action, text=text, run=run, sections=("",))
 
 
-@pytest.mark.parametrize(("command", "at_once"), [("罚站 小明", True), ("罚站 [at:me]", False)])
-async def test_a_wordless_plugin_is_opened_before_the_speaker_is_named(tmp_path, command, at_once):
+@pytest.mark.parametrize(
+    ("command", "at_once"),
+    [
+        ("罚站 小明", True),
+        ("明天上午9点罚站 [at:1]", True),
+        ("罚站 [at:me]", False),
+        ("免除全班罚站", False),
+    ],
+)
+async def test_a_wordless_plugin_is_opened_for_the_speaker_or_a_new_wording(
+    tmp_path, command, at_once
+):
     teacher = Wordless(
         "teacher", "罚站", ["罚站 @某人", *(f"{word * 9} 罚我" for word in MEMES[:80])]
     )
     bot = StubBot(tmp_path, teacher)
     await bot.say("罚站一会儿", use("teacher", command), *([] if at_once else ["好"]))
     assert bot.ran == [command] * at_once
+    assert "teacher 罚站：罚站 @某人" in bot.model.requests[0]["messages"][0]["content"]
+
+
+async def test_a_wordless_plugin_opens_whole(tmp_path):
+    lines = [f"{word * 5} 罚我" for word in MEMES[:80]]
+    crowd = [StubTool(f"many{n}", w, [f"/{w} {w * 20}"]) for n, w in enumerate(WORDS)]
+    bot = StubBot(tmp_path, Wordless("teacher", "罚站", lines), *crowd)
+    await bot.say("随便", use("teacher"), "好")
+    assert [line for line in lines if line not in bot.model.results[0]] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "line"),
+    [
+        (CommandInfo(("/开启夜灯", "/关闭夜灯", "/点灯")), "/开启夜灯|/关闭夜灯"),
+        (CommandInfo(("/启用开关", "/开启开关", "/禁用开关")), "/启用开关|/禁用开关"),
+        (CommandInfo(("/开灯", "/关灯"), notes=("开灯 <房间>",)), "/开灯|/关灯…"),
+        (
+            CommandInfo(("/配色",), ("[str…]", "[@=str…]"), notes=("配色 {灯}={色}",)),
+            "配色 {灯}={色}",
+        ),
+        (CommandInfo(("/配色",), ("<arg>", "<Image>"), notes=("配色 + 颜色",)), "/配色…"),
+    ],
+)
+async def test_an_index_line_hides_no_opposite_and_no_separator(tmp_path, command, line):
+    crowd = [StubTool(f"many{n}", w, [f"/{w} {w * 20}"]) for n, w in enumerate(WORDS)]
+    bot = StubBot(tmp_path, StubTool("lamp", "灯", [command]), *crowd)
+    await bot.say("随便", "好")
+    assert f"lamp 灯：{line}" in bot.model.requests[0]["messages"][0]["content"].splitlines()
 
 
 async def test_a_later_steps_manual_comes_in_the_same_round(bot):

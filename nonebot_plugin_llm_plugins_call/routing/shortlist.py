@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..tools import Caller, Menu, MenuItem
-from ..tools.index import IndexLine
+from ..tools.index import MAX_ABOUT, IndexLine
 from ..tools.item import Section
 from ..tools.menu import Hit
-from ..util.text import cut, tokens
+from ..util.text import cut, first_clauses, tokens
 
 # In estimated tokens. A menu under the first is sent whole, for an index would save little.
 WHOLE_MENU = 2000
@@ -18,7 +18,7 @@ BUDGET, FIRST, FURTHER = 520, 160, 60
 # The excerpt of a tool that the model opens, and of one that comes along without its rank.
 OPENED, ADDED = 900, 240
 # The share of the best score that a tool needs, and that a section needs within its tool.
-CLOSE_TOOL, CLOSE_SECTION = 0.45, 0.6
+CLOSE_TOOL, CLOSE_SECTION = 0.55, 0.6
 MIN_TOOLS, MAX_LEARNED, MAX_NAMED, MAX_SECTIONS = 2, 2, 12, 40
 
 
@@ -26,8 +26,8 @@ MIN_TOOLS, MAX_LEARNED, MAX_NAMED, MAX_SECTIONS = 2, 2, 12, 40
 class Excerpt:
     item: MenuItem
     sections: tuple[Section, ...]
-    # Whether the index has the tool's summary already.
-    is_introduced: bool = False
+    # The tool's line in the index, which need not be said again.
+    listed: str = ""
 
     def text(self, caller: Caller, *, every_word: bool = False) -> str:
         """Without its name. One that leaves something out says so."""
@@ -38,17 +38,21 @@ class Excerpt:
         lines = [*dict.fromkeys(line for s in ordered if s not in words for line in s.lines)]
         lines.append(" ".join(section.key for section in words))
         keys = {section.key for section in ordered}
-        rest = every_word and [c.main_form for c in item.commands if c.key not in keys]
-        if rest:
+        rest = every_word and [f for c in item.commands if c.key not in keys for f in c.shown_forms]
+        if rest and not all(form in self.listed for form in rest):
             ending = caller.text("prompt.other_commands", commands=" ".join(rest))
         else:
             ending = caller.text("prompt.partial") if len(keys) < len(item.sections) else ""
-        summary = "" if self.is_introduced else cut(item.summary, 80)
+        summary = "" if self._is_introduced else cut(item.summary, 80)
         return "\n".join(filter(None, [summary, *lines, ending]))
+
+    @property
+    def _is_introduced(self) -> bool:
+        return first_clauses(self.item.summary, MAX_ABOUT) in self.listed
 
     def entry(self, caller: Caller, *, every_word: bool = False) -> str:
         text = self.text(caller, every_word=every_word)
-        gap = "\n" if self.is_introduced else " "
+        gap = "\n" if self._is_introduced else " "
         return f"## {self.item.name}{gap}{text}\n{self.item.schema}".strip()
 
     def teaches(self, section: Section) -> bool:
@@ -61,6 +65,10 @@ class Excerpt:
             or (syntax and each.command and each.command.syntax == syntax)
             for each in self.sections
         )
+
+    @property
+    def lines(self) -> list[str]:
+        return [line for section in self.sections for line in section.lines]
 
     @property
     def tokens(self) -> int:
@@ -88,7 +96,7 @@ def _beyond_index(hit: Hit, line: IndexLine, *, is_best: bool) -> Excerpt | None
         for section in sections
         if hit.sections.get(section.key, 0) >= least
         and section.key not in line.covers
-        and (section.command or not item.commands)
+        and (section.command or (not item.commands and (is_best or not line.shows)))
     ]
     if is_best and item.tokens <= FIRST:
         kept = list(item.sections.values())
@@ -97,9 +105,8 @@ def _beyond_index(hit: Hit, line: IndexLine, *, is_best: bool) -> Excerpt | None
         whole = 1 if sections and sections[0].command else 2
         kept = _fitting([*dict.fromkeys([*sections[:1], *news])], FIRST, whole)
     else:
-        # Without command words, it takes a few lines to see how its requests are written.
-        kept = _fitting(news, FURTHER if item.commands else 2 * FURTHER, whole=1)
-    return Excerpt(item, tuple(kept), item.summary in line.text) if kept or item.schema else None
+        kept = _fitting(news, FURTHER, whole=1)
+    return Excerpt(item, tuple(kept), line.text) if kept or item.schema else None
 
 
 def _fitting(sections: Sequence[Section], budget: int, whole: int) -> list[Section]:

@@ -12,6 +12,7 @@ from ..tools import SMALL_TALK, Action, Caller, Menu, Result, Status, ToolCall, 
 from ..util.links import speakable
 from ..util.loose import Json
 from ..util.markdown import as_plain_text
+from ..util.text import HAN_RUN
 from . import help, prompt
 from .shortlist import ADDED, OPENED, Shortlist, close_hits, excerpt
 
@@ -20,6 +21,7 @@ BUILT_IN = (USE_PLUGIN, ASK, SHOW_HELP, "schedule", "jobs")
 MAX_FOUND = 3
 # A short line tells neither an option's values, nor how to mean oneself.
 _NEEDS_DETAIL = re.compile(r"(?:^|\s)--?[a-z]+ +[^\s\d-]|\[at:me\]")
+_OF_A_TIME = re.compile("[今明后每上中下早午晚年月周日天号点小时分秒钟半到一二两三四五六七八九十]")
 _OPTION = re.compile(r"(?<![\w-])--?[a-z]+")
 
 
@@ -134,7 +136,11 @@ class Toolbox:
         section = self.menu.items[name].sections.get(key)
         line, shown = self.menu.index_line(name), self.shortlist.shown(name)
         if section is None or section.command is None:
-            return not (shown or line.shows) or _NEEDS_DETAIL.search(action.text) is not None
+            told = " ".join([line.text, *(shown.lines if shown else ())])
+            # With no command word, only its wording tells whether the model went by the manual.
+            wording = max(HAN_RUN.findall(_OF_A_TIME.sub(" ", action.text)), key=len, default="")
+            is_told = (shown or line.shows) and wording in told
+            return not is_told or _NEEDS_DETAIL.search(action.text) is not None
         command = section.command
         if shown and shown.teaches(section):
             return False
@@ -148,7 +154,9 @@ class Toolbox:
 
     def _open(self, caller: Caller, name: str, query: str, needed: Collection[str] = ()) -> Result:
         hit = self.menu.hit(name, f"{query} {caller.request.said}")
-        text = excerpt(hit, OPENED, needed).entry(caller, every_word=True)
+        # With no command words to list, any line that is left out may be a command.
+        budget = OPENED if hit.item.commands else 2 * OPENED
+        text = excerpt(hit, budget, needed).entry(caller, every_word=True)
         return Result(Status.OPENED, text, opened=(name,))
 
     def _search(self, caller: Caller, keywords: str) -> Result:

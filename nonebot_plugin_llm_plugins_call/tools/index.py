@@ -8,25 +8,33 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..util.text import WILDCARD, cut, first_clauses, tokens
+from ..util.text import WILDCARD, bare, cut, first_clauses, tokens
 from .item import MenuItem
 from .tool import CHOICES, CommandInfo
 
 # In estimated tokens: for each tool on average, for all of them, and for one command.
 TOKENS_A_TOOL, MAX_TOKENS, MAX_BRIEF = 40, 6500, 22
 # The same for all that a person has beyond what anyone may use.
-MAX_RESTRICTED = 800
+MAX_RESTRICTED = 900
+# In characters: what a line says that the tool is for.
+MAX_ABOUT = 26
 # Past this many commands, the first few say nothing of the rest.
 MAX_COMMANDS = 60
 # A line counts the commands that it leaves out, if they are more than this.
 MAX_UNMENTIONED = 4
+# For a tool that has no command words.
+MAX_EXAMPLES = 8
 
 _PLACEHOLDER = re.compile(r" *[+<\[{【]")
 # A unit, a pointer to another command, or an argument on a line of its own: a short line hides it.
 _NEEDS_CARE = re.compile(r"单位|[(（](?:秒|分钟|小时|天|m?s)[)）]|同上|\n")
-# A parser's name for an argument that says nothing of how to write it.
-_UNTOLD = re.compile(rf"<(?:str|any|args?|params?){WILDCARD}?>")
+# A parser's names that say nothing of how to write an argument, or of how to part two.
+_NAMELESS = rf"(?:str|any|args?|params?){WILDCARD}?"
+_UNTOLD = re.compile(rf"<{_NAMELESS}>|\[{_NAMELESS}\] \[\W*{_NAMELESS}\]")
+# Words with a person or a number among them, and no punctuation of prose.
+_EXAMPLE = re.compile(r"(?=.*(?:@\w|\d))[\w@/]+(?: [\w@/]+)+")
 _ONLY_A_PERSON = re.compile(r"\S+ @\w+(?:：.*)?\Z")
+_PART = re.compile(r"\b(?:Image|At)\b|\[-")
 _ANY_ARGUMENT = re.compile(r" +[^\s|/:：或v-]")
 
 
@@ -43,17 +51,18 @@ class IndexLine:
 @lru_cache(maxsize=4096)
 def _brief(command: CommandInfo) -> str:
     """A short line that shows how its arguments are written, if there is one."""
-    if command.notes and any(map(_UNTOLD.search, command.syntax)):
-        lines = []
+    forms = "|".join(command.shown_forms)
+    if command.notes and _UNTOLD.search(" ".join(command.syntax)):
+        lines = [] if _PART.search(" ".join(command.syntax)) else _templates(command)
     elif command.syntax:
         # A picture or a person needs no name beside its type.
         syntax = re.sub(r"\w+:(?=Image|At\b)", "", " ".join(command.syntax))
         choices = (note for note in command.notes if note.startswith(CHOICES))
-        lines = [" ".join([command.main_form, syntax, *choices])]
+        lines = [" ".join([forms, syntax, *choices])]
     elif not command.is_explained:
         # A form doesn't show the optional parts of a pattern.
         pattern = f" regex:{command.pattern}" if "?" in command.pattern else ""
-        lines = [command.main_form + pattern]
+        lines = [forms + pattern]
     elif command.words and not any(map(_NEEDS_CARE.search, command.notes)):
         lines = _usage_lines(command)
     elif command.words:
@@ -61,7 +70,16 @@ def _brief(command: CommandInfo) -> str:
         lines = [line for line in _usage_lines(command)[:1] if _ONLY_A_PERSON.match(line)]
     else:
         lines = []
-    return next((line for line in lines[:1] if tokens(line) <= MAX_BRIEF), "")
+    # A usage line may name only one of two opposites.
+    words = [bare(form) for form in command.shown_forms]
+    lines = [line for line in lines[:1] if len(words) < 2 or all(w in line for w in words)]
+    return next((line for line in lines if tokens(line) <= MAX_BRIEF), "")
+
+
+def _templates(command: CommandInfo) -> list[str]:
+    """Its notes in which a placeholder follows its word."""
+    word = "|".join(map(re.escape, command.words))
+    return [note for note in command.notes if re.search(f"(?:{word}){_PLACEHOLDER.pattern}", note)]
 
 
 def _usage_lines(command: CommandInfo) -> list[str]:
@@ -87,7 +105,15 @@ def _name(command: CommandInfo) -> str:
         return command.shortcuts
     # Unaware of them, the model would drop what the person asked for beyond the bare command.
     options = f" [-{WILDCARD}]" * any("[-" in syntax for syntax in command.syntax)
-    return cut(command.main_form, 16) + (WILDCARD if command.needs_argument else options)
+    return "|".join(cut(form, 16) for form in command.shown_forms) + (
+        WILDCARD if command.needs_argument else options
+    )
+
+
+def _examples(item: MenuItem) -> list[CommandInfo]:
+    """They stand for the commands of a plugin that reads whole sentences with its own code."""
+    notes = [] if item.schema else filter(_EXAMPLE.fullmatch, item.description.notes)
+    return [CommandInfo((note,)) for note in notes if tokens(note) <= MAX_BRIEF][:MAX_EXAMPLES]
 
 
 def _line(item: MenuItem, about: str, commands: Sequence[CommandInfo], listed: int) -> IndexLine:
@@ -132,7 +158,10 @@ def index_of(items: Iterable[MenuItem]) -> dict[str, IndexLine]:
     budget = min(MAX_TOKENS, TOKENS_A_TOOL * max(len(items), 30))
     roomy = budget < MAX_TOKENS
     tools = {
-        item: (first_clauses(item.summary, 26) if roomy else item.description.title, item.commands)
+        item: (
+            first_clauses(item.summary, MAX_ABOUT) if roomy else item.description.title,
+            item.commands or _examples(item),
+        )
         for item in items
     }
     return _grown({item.name: IndexLine(item.name) for item in items}, tools, budget)
@@ -148,5 +177,5 @@ def restricted_index_of(
             tools[item] = "", [c for c in item.commands if c.key not in known.sections]
         elif not item.description.always:
             names[item.name] = IndexLine(item.name)
-            tools[item] = first_clauses(item.summary, 26), item.commands
+            tools[item] = first_clauses(item.summary, MAX_ABOUT), item.commands or _examples(item)
     return _grown(names, tools, MAX_RESTRICTED)

@@ -16,6 +16,9 @@ from .calls import Action, Result, Status, ToolCall
 # Starts the note that lists the words which a command's code knows as arguments.
 CHOICES = "choices:"
 
+_OFF = re.compile("关闭|禁用|停用|删除|移除|关|off|disable")
+_SWITCH = re.compile(f"开启|打开|启用|添加|开|on|enable|{_OFF.pattern}")
+
 
 @dataclass(frozen=True)
 class CommandInfo:
@@ -72,6 +75,13 @@ class CommandInfo:
         """The form that says most: the one that its notes use, or else a Chinese one."""
         notes = "\n".join(self.notes)
         return max(self.forms, key=lambda f: (bool(HAN.search(f)), bare(f) in notes), default="")
+
+    @cached_property
+    def shown_forms(self) -> tuple[str, ...]:
+        """Its main form, and its opposite where one matcher switches something on and off."""
+        stem, offs = _SWITCH.sub("", self.main_form), len(_OFF.findall(self.main_form))
+        alike = (form for form in self.forms if _SWITCH.sub("", form) == stem)
+        return self.main_form, *[form for form in alike if len(_OFF.findall(form)) != offs][:1]
 
 
 @dataclass(frozen=True)

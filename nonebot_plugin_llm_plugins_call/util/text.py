@@ -12,9 +12,9 @@ from opencc import OpenCC
 WILDCARD = "…"
 QQ_NUMBER = re.compile(r"(?<!\d)[1-9]\d{4,10}(?!\d)")
 HAN = re.compile(r"[\u3400-\u9fff]")
+HAN_RUN = re.compile(f"{HAN.pattern}+")
 
 _RUNS = re.compile(r"[a-z]+|\d+|[^\W\da-z_]+")
-_HAN_RUNS = re.compile(f"{HAN.pattern}+")
 _TO_SIMPLIFIED = OpenCC("t2s")
 
 
@@ -23,7 +23,7 @@ _TO_SIMPLIFIED = OpenCC("t2s")
 def folded(text: str) -> str:
     """For comparing: in one width, one case, and Simplified Chinese."""
     plain = unicodedata.normalize("NFKC", text).casefold()
-    return _HAN_RUNS.sub(lambda run: _TO_SIMPLIFIED.convert(run[0]), plain)
+    return HAN_RUN.sub(lambda run: _TO_SIMPLIFIED.convert(run[0]), plain)
 
 
 def terms(text: str) -> list[str]:
