@@ -182,3 +182,29 @@ async def test_the_words_that_a_handler_takes_are_shown_where_nothing_lists_them
         await world.room().say("@bot 你好", "好")
         choices = [line for line in world.model.tools["cafe"].splitlines() if "choices:" in line]
         assert choices == ["choices:中杯|大杯|小杯"] * shared
+
+
+DIARY = """
+from nonebot import on_command, on_keyword
+from nonebot.params import CommandArg
+from nonebot.plugin import PluginMetadata
+
+WORDS = [chr(0x7000 + number) * 3 for number in range(120)]
+LINES = [f"/{word} {word * 9}" for word in WORDS] + ["/删日记 后面写序号，或者 all"]
+__plugin_meta__ = PluginMetadata("本子", "记事", "\\n".join(LINES))
+for word in WORDS:
+    on_command(word)
+on_keyword({"日记"}, priority=2)
+
+
+@on_command("删日记", block=True).handle()
+async def _(text=CommandArg()):
+    print(text)
+"""
+
+
+async def test_a_keyword_inside_a_commands_word_does_not_excuse_its_manual(tmp_path):
+    async with running(tmp_path, ["diary"], "", {"diary.py": DIARY}) as world:
+        said = await world.room().say("@bot 都不要了", call("diary", "/删日记"), "好")
+        assert said == ["好\n（未执行指令）"]
+        assert "后面写序号，或者 all" in world.model.results[0]

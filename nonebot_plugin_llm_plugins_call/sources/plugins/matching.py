@@ -51,6 +51,12 @@ class Match:
         return [*self.commands, *self.children]
 
     @property
+    def strongest(self) -> list[Command]:
+        """Without those that accept it more loosely, such as for a keyword inside its word."""
+        kind = min((command.kind.value for command in self.commands), default=0)
+        return [command for command in self.commands if command.kind.value == kind]
+
+    @property
     def specific(self) -> bool:
         return any(command.kind.specific for command in self.commands)
 

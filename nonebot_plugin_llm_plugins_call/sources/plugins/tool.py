@@ -128,7 +128,7 @@ class PluginTool:
             about=self._about(match),
             moderates=any(command.moderates for command in match.involved),
             is_move=_is_move(match),
-            sections=tuple(command.info.key for command in match.involved),
+            sections=tuple(command.info.key for command in (*match.strongest, *match.children)),
         )
         return action
 
@@ -158,8 +158,7 @@ class PluginTool:
         )
 
     def _allows(self, match: Match, usable: Usable) -> bool:
-        strongest = min(command.kind.value for command in match.commands)
-        best = [command for command in match.commands if command.kind.value == strongest]
+        best = match.strongest
         # Typed, it would reach a withdrawn command, so another must not get it in its place.
         if not any(map(usable, best)) or any(map(self._withdrawn, best)):
             return False
