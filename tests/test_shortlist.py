@@ -295,3 +295,16 @@ async def test_an_arguments_kind_finds_a_manual_that_shares_no_word(tmp_path, se
     bot = StubBot(tmp_path, *tools, *crowd)
     await bot.say(sentence, "好")
     assert re.findall(r"## (\w+)", bot.model.asked) == ([found] if found else [])
+
+
+async def test_the_owners_words_are_sent_though_the_index_has_the_command(tmp_path):
+    about = f"苹果香蕉，{MEMES[1] * 10}，只卖到中午"
+    best = StubTool("best", about, ["/苹果香蕉 <数量>"])
+    further = StubTool(
+        "further", "苹果香蕉店", ["/下单 <东西>"], examples=(Example("送苹果", "/下单 果篮"),)
+    )
+    crowd = [StubTool(f"many{n}", w, [f"/{w} {w * 20}"]) for n, w in enumerate(WORDS)]
+    bot = StubBot(tmp_path, best, further, *crowd)
+    await bot.say("要苹果香蕉", "好")
+    assert f"## best {about}" in bot.model.asked
+    assert "## further\n“送苹果” → /下单 果篮" in bot.model.asked

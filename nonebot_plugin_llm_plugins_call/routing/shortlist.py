@@ -26,8 +26,9 @@ MIN_TOOLS, MAX_LEARNED, MAX_NAMED, MAX_SECTIONS = 2, 2, 12, 40
 class Excerpt:
     item: MenuItem
     sections: tuple[Section, ...]
-    # The tool's line in the index, which need not be said again.
+    # The tool's line in the index, and whether that says enough of what the tool is for.
     listed: str = ""
+    is_introduced: bool = False
 
     def text(self, caller: Caller, *, every_word: bool = False) -> str:
         """Without its name. One that leaves something out says so."""
@@ -43,16 +44,12 @@ class Excerpt:
             ending = caller.text("prompt.other_commands", commands=" ".join(rest))
         else:
             ending = caller.text("prompt.partial") if len(keys) < len(item.sections) else ""
-        summary = "" if self._is_introduced else cut(item.summary, 80)
+        summary = "" if self.is_introduced else cut(item.summary, 80)
         return "\n".join(filter(None, [summary, *lines, ending]))
-
-    @property
-    def _is_introduced(self) -> bool:
-        return first_clauses(self.item.summary, MAX_ABOUT) in self.listed
 
     def entry(self, caller: Caller, *, every_word: bool = False) -> str:
         text = self.text(caller, every_word=every_word)
-        gap = "\n" if self._is_introduced else " "
+        gap = "\n" if self.is_introduced else " "
         return f"## {self.item.name}{gap}{text}\n{self.item.schema}".strip()
 
     def teaches(self, section: Section) -> bool:
@@ -91,12 +88,14 @@ def _beyond_index(hit: Hit, line: IndexLine, *, is_best: bool) -> Excerpt | None
     """The near sections that tell what the index doesn't, for an excerpt is billed in full."""
     item, sections = hit.item, hit.best_sections()[:MAX_SECTIONS]
     least = 0 if is_best else CLOSE_SECTION * max(hit.sections.values(), default=0)
+    # Loose notes count where they are all that tells how to use the tool.
+    needs_notes = not item.commands and (is_best or not line.shows)
     news = [
         section
         for section in sections
         if hit.sections.get(section.key, 0) >= least
         and section.key not in line.covers
-        and (section.command or (not item.commands and (is_best or not line.shows)))
+        and (section.command or section.is_example or needs_notes)
     ]
     if is_best and item.tokens <= FIRST:
         kept = list(item.sections.values())
@@ -106,7 +105,9 @@ def _beyond_index(hit: Hit, line: IndexLine, *, is_best: bool) -> Excerpt | None
         kept = _fitting([*dict.fromkeys([*sections[:1], *news])], FIRST, whole)
     else:
         kept = _fitting(news, FURTHER, whole=1)
-    return Excerpt(item, tuple(kept), line.text) if kept or item.schema else None
+    about = item.summary if is_best or item.schema else first_clauses(item.summary, MAX_ABOUT)
+    found = Excerpt(item, tuple(kept), line.text, is_introduced=about in line.text)
+    return found if kept or item.schema else None
 
 
 def _fitting(sections: Sequence[Section], budget: int, whole: int) -> list[Section]:

@@ -20,6 +20,7 @@ class Section:
     key: str
     lines: tuple[str, ...]
     command: CommandInfo | None = None
+    is_example: bool = False
 
     @cached_property
     def tokens(self) -> int:
@@ -64,8 +65,11 @@ class MenuItem:
     def sections(self) -> dict[str, Section]:
         about = self.description
         examples = (f"“{e.say}” → {e.command}".removesuffix(" → ") for e in about.examples)
-        loose = [*about.notes, *examples]
-        sections = [*map(_command_section, about.commands), *(Section(n, (n,)) for n in loose)]
+        sections = [
+            *map(_command_section, about.commands),
+            *(Section(note, (note,)) for note in about.notes),
+            *(Section(line, (line,), is_example=True) for line in examples),
+        ]
         return {section.key: section for section in sections}
 
     @cached_property
