@@ -127,6 +127,8 @@ class Stage(asyncio.DatagramProtocol):
         message_id = await self.qq.say(text, **who)
         # A handler that waits for an answer keeps its sweep open.
         await _at_most(self._swept, self._patience)
+        # A reply during the sweep is another plugin's, and ours may still follow.
+        self._answered.clear()
         # Asking whether the bot is idle costs it CPU, so that waits until it should be.
         await _at_most(self._answered, 0.2 + 2 * self.latency)
         quiet = 0

@@ -140,3 +140,15 @@ async def test_a_command_that_another_would_take_is_written_again(tmp_path):
         attempts = (call("plugins_weather", f"/{word} 北京") for word in ("天气", "weather"))
         assert (await world.room().say("@bot 冷吗", *attempts))[-1] == "weather</weather 北京>"
         assert "会被插件 earlier 先接走" in world.model.results[0]
+
+
+async def test_a_command_that_takes_a_word_from_admins_only_is_in_nobody_elses_way(tmp_path):
+    source = (
+        "import nonebot\nfrom nonebot.adapters.onebot.v11 import GROUP_ADMIN as ADMIN\n"
+        "nonebot.on_command('天气', priority=0, block=True, permission=ADMIN).handle()(lambda: 0)"
+    )
+    async with running(tmp_path, ["weather", "earlier"], files={"earlier.py": source}) as world:
+        first, second = (call("plugins_weather", f"/{word} 北京") for word in ("天气", "weather"))
+        assert (await world.room().say("@bot 冷吗", first))[-1] == "weather</天气 北京>"
+        said = await world.room().say("@bot 热吗", first, second, role="admin")
+        assert said[-1] == "weather</weather 北京>"

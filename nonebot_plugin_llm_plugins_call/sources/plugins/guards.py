@@ -18,7 +18,7 @@ class Guards:
         watchers: list[Command] = []
         # They block what they accept, but must not run: other commands, and blacklisted matchers.
         rivals: list[Command] = []
-        # The same, but plain commands that take their words from everyone. The check asks these.
+        # Those that block with only a word, and perhaps a permission. The check asks these.
         clashing: list[Command] = []
         # Those that can keep a person from using the bot at all, in the order of their turns.
         self.bans: list[Command] = []
@@ -29,8 +29,9 @@ class Guards:
             if not _is_command(command) and not (command.matcher.block and command in banned):
                 watchers.append(command)
             elif command.matcher.block:
-                conditional = command.custom_rules or command.required or command.info.to_me
-                (rivals if conditional or command in banned else clashing).append(command)
+                plain = not (command.custom_rules or command.info.to_me or command in banned)
+                clashing += [command] if plain else []
+                rivals += [command] if command.required or not plain else []
             # A catch-all that blocks everyone alike is no ban.
             picky = command.kind is Kind.CUSTOM or command.required or not command.matcher.block
             stops = command.can_stop and command.matcher.priority < last

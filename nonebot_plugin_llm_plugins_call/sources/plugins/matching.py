@@ -116,7 +116,7 @@ async def taken_by(caller: Caller, match: Match, others: Lookup) -> Command | No
     """The first of `others` that would get the typed command before its own plugin does."""
     first = min(command.matcher.priority for command in match.commands)
     for other in others.candidates(match.text):
-        earlier = other.matcher.priority < first
+        earlier = other.matcher.priority < first and other.admits(caller.permissions)
         if earlier and (await other.dry_run(caller.bot, match.event, match.state)).accepted:
             return other
     return None
