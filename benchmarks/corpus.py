@@ -20,9 +20,9 @@ from .relay import run_with_relay
 
 HERE = Path(__file__).parent
 DATA, WORK = HERE / "data", HERE / ".work"
-# Some of the plugins have no wheels for a later one.
-PYTHON = "3.11"
 PINS = dict(line.split()[::-1] for line in (DATA / "plugins.txt").read_text().splitlines())
+# One of the plugins imports `imghdr`, which has left the standard library.
+BESIDE = ["nonebot2[fastapi,httpx]", "standard-imghdr"]
 SIDES = {"ours": ["-e", str(ROOT)], "original": ["nonebot-plugin-llm-plugins-call==0.2.1"]}
 
 FILLER = """\
@@ -91,11 +91,10 @@ def prepare(*sides, relay_to=None):
     if os.environ.get("BENCHMARK_OFFLINE"):
         return
     for side in sides:
-        subprocess.run(
-            ["uv", "venv", "-q", "--allow-existing", "-p", PYTHON, WORK / side], check=True
-        )
-        packages = ["-c", DATA / "constraints.txt", *PINS.values(), "nonebot2[fastapi,httpx]"]
-        packages += ["--compile-bytecode", *SIDES[side]]
+        # Another Python's packages would stay behind in an environment that is kept.
+        subprocess.run(["uv", "venv", "-qc", "-p", sys.executable, WORK / side], check=True)
+        packages = ["-c", DATA / "constraints.txt", "--overrides", DATA / "overrides.txt"]
+        packages += ["--compile-bytecode", *BESIDE, *PINS.values(), *SIDES[side]]
         subprocess.run(["uv", "pip", "install", "-q", "-p", python_of(side), *packages], check=True)
     os.environ["BENCHMARK_OFFLINE"] = "1"
     unshare = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
