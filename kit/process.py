@@ -26,7 +26,7 @@ _LIBRARIES = [
 
 @dataclass
 class BotProcess:
-    process: "subprocess.Popen | _Forked"
+    process: subprocess.Popen | _Forked
     folder: Path
     port: int
     seconds_to_start: float = 0

@@ -8,8 +8,7 @@ from urllib.parse import urlsplit
 
 import yaml
 from nonebot import get_plugin_config, logger
-from nonebot.compat import field_validator, model_fields, model_validator
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
 from .messages import Text, TextError, nearest
 
@@ -93,7 +92,7 @@ class Config(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _ours(cls, values: dict[str, Any]) -> dict[str, Any]:
-        known = [setting.name for setting in model_fields(cls)]
+        known = list(cls.model_fields)
         ours = {}
         for written, value in values.items():
             # Notepad's BOM joins the first name, and `name: = value` defines "name:".

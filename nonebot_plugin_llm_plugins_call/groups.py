@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
-from nonebot.compat import field_validator, model_dump, model_fields, type_validate_python
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from .config import ChatSettings, language_of, names_in
 from .files.store import Stored
@@ -79,7 +78,7 @@ class GroupRules:
 
 
 _LISTS = ("only", "exclude")
-_KEYS = [each.name for each in model_fields(_Entry)]
+_KEYS = list(_Entry.model_fields)
 
 
 def parse_groups(records: list[Record]) -> tuple[GroupRules, list[Text]]:
@@ -87,7 +86,7 @@ def parse_groups(records: list[Record]) -> tuple[GroupRules, list[Text]]:
     rules = GroupRules()
     for record in records:
         entry = _read(record)
-        fields = model_dump(entry, exclude={"groups"}, exclude_none=True)
+        fields = entry.model_dump(exclude={"groups"}, exclude_none=True)
         fields |= {key: frozenset(map(plain_name, fields[key])) for key in _LISTS if key in fields}
         for written in entry.groups:
             if written.lower() == DEFAULT:
@@ -110,7 +109,7 @@ def _read(record: Record) -> _Entry:
         key: "" if value is None and key in _LISTS else value for key, value in record.items()
     }
     try:
-        return type_validate_python(_Entry, {k: v for k, v in values.items() if v is not None})
+        return _Entry.model_validate({k: v for k, v in values.items() if v is not None})
     except ValidationError as error:
         key = next((part for part in error.errors()[0]["loc"] if part in _KEYS), "")
         raise FileError(record.line, "files.bad_value", key=key) from None

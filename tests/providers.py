@@ -63,7 +63,7 @@ class Asked(list):
 
 
 @asynccontextmanager
-async def model_with(*scripts, timeout=10, path="", **options):
+async def model_with(*scripts, seconds=10, path="", **options):
     """An endpoint for each script: a responder, an answer, or a list of them to give in turn."""
     asked = Asked()
 
@@ -78,7 +78,7 @@ async def model_with(*scripts, timeout=10, path="", **options):
 
     async with model_server(respond) as url:
         endpoints = [Endpoint(url + path, str(n), KEY, **options) for n in range(len(scripts))]
-        model = Model(endpoints, timeout)
+        model = Model(endpoints, seconds)
         try:
             yield model, asked
         finally:

@@ -9,7 +9,6 @@ from types import SimpleNamespace
 import pytest
 import yaml
 from dotenv import dotenv_values
-from nonebot.compat import model_dump, model_fields
 
 from kit.process import PLUGIN, ROOT
 from nonebot_plugin_llm_plugins_call import groups
@@ -94,12 +93,12 @@ def test_the_readme_lists_every_page(language):
 def test_the_settings_table_has_every_setting_with_its_default(language):
     rows = table(language, "settings.md", "plugins_call_llm")
     documented = {code(name)[0]: yaml.safe_load("".join(code(value))) for name, value, _ in rows}
-    assert documented == {n: None if v == "" else v for n, v in model_dump(Config()).items()}
+    assert documented == {n: None if v == "" else v for n, v in Config().model_dump().items()}
 
 
 def test_no_page_names_a_setting_that_does_not_exist():
     named = set(re.findall(r"(?<![\w-])plugins_call_[a-z_]+", " ".join(PAGES.values())))
-    assert named == set(model_dump(Config()))
+    assert named == set(Config().model_dump())
 
 
 @pytest.mark.parametrize("text", examples("dotenv"))
@@ -139,7 +138,7 @@ def test_every_field_of_the_override_and_groups_files_is_documented(language):
         return {code(row[0])[0] for row in table(language, name, first)}
 
     assert fields("overrides.md", "module_name") == set(overrides.KEYS)
-    assert fields("groups.md", "groups") == {field.name for field in model_fields(groups._Entry)}
+    assert fields("groups.md", "groups") == set(groups._Entry.model_fields)
 
 
 @in_both

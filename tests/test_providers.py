@@ -39,7 +39,7 @@ async def test_the_next_endpoint_answers_and_then_goes_first(name):
 
 
 async def test_a_hang_leaves_time_for_the_next_endpoint():
-    async with model_with(hang, "ok", timeout=1) as (model, _):
+    async with model_with(hang, "ok", seconds=1) as (model, _):
         assert (await model.complete(ASKED)).text == "ok"
     assert model.endpoints[0].failure.fault is Fault.SLOW
 
@@ -96,7 +96,7 @@ async def test_calls_are_capped_and_the_queue_is_bounded(monkeypatch):
         open_calls.append(open_calls[-1] - 1)
         return "ok"
 
-    async with model_with(slow, timeout=10) as (model, _):
+    async with model_with(slow, seconds=10) as (model, _):
         results = await asyncio.gather(
             *(model.complete(ASKED) for _ in range(7)), return_exceptions=True
         )
@@ -106,7 +106,7 @@ async def test_calls_are_capped_and_the_queue_is_bounded(monkeypatch):
 
 async def test_time_in_the_queue_counts(monkeypatch):
     monkeypatch.setattr(failover, "MAX_CONCURRENT", 1)
-    async with model_with(hang, timeout=0.1) as (model, asked):
+    async with model_with(hang, seconds=0.1) as (model, asked):
         await model.warm_up()
         failures = await asyncio.gather(failure_of(model), failure_of(model))
     assert ([each.fault for each in failures], asked) == ([Fault.SLOW, Fault.BUSY], [0])

@@ -14,7 +14,7 @@ class Handover:
         self.has_reply = False
 
     @classmethod
-    def settled(cls) -> "Handover":
+    def settled(cls) -> Handover:
         """For a message that is ours already."""
         (handover := cls()).finish(answered_by_another=False)
         return handover

@@ -32,7 +32,7 @@ class Reply(Enum):
     OTHER = auto()
 
     @classmethod
-    def of(cls, text: str, language: str) -> "Reply":
+    def of(cls, text: str, language: str) -> Reply:
         word = folded(text).strip(" \n。.!~「」“”\"'")
         for reply in (cls.CONFIRM, cls.UNSURE, cls.CANCEL):
             if word in Text(f"chat.{reply.name.lower()}_words").render(language).split():

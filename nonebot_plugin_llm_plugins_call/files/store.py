@@ -8,10 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 from time import time
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 from nonebot import logger
-from nonebot.compat import model_dump, type_validate_python
 from pydantic import BaseModel
 
 from ..messages import Text, TextError
@@ -33,9 +32,6 @@ class Stored(BaseModel):
         return stored
 
 
-T = TypeVar("T", bound=Stored)
-
-
 def write_atomically(path: Path, content: str | bytes) -> None:
     draft = path.with_name(path.name + ".tmp")
     with draft.open("wb") as file:
@@ -45,7 +41,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     draft.replace(path)
 
 
-class Store(Generic[T]):
+class Store[T: Stored]:
     def __init__(self, path: Path, kind: Callable[[], T]) -> None:
         self.value, self.path = kind(), path
         # Why the file can't be read. It is then left as it is.
@@ -60,10 +56,10 @@ class Store(Generic[T]):
             if stored["version"] > self.value.VERSION:
                 self.error = Text("files.newer", version=stored["version"])
             else:
-                self.value = type_validate_python(type(self.value), stored)
+                self.value = type(self.value).model_validate(stored)
         except FileNotFoundError:
             pass
-        except (ValueError, LookupError, TypeError, AttributeError, OSError):
+        except ValueError, LookupError, TypeError, AttributeError, OSError:
             self.error = _DAMAGED
         if self.error:
             logger.error("Cannot read {}: {}", path, self.error)
@@ -86,9 +82,9 @@ class Store(Generic[T]):
                 raise TextError("files.not_saved", cause=error.strerror) from None
 
     def _changed_on_disk(self, change: Callable[[T], object]) -> T:
-        copy = type_validate_python(type(self.value), model_dump(self.value))
+        copy = type(self.value).model_validate(self.value.model_dump())
         change(copy)
-        self._write(model_dump(copy))
+        self._write(copy.model_dump())
         return copy
 
     def changed(self) -> None:
@@ -107,7 +103,7 @@ class Store(Generic[T]):
             dirty, self._dirty = self._dirty, False
             try:
                 if dirty and not self.error:
-                    await asyncio.to_thread(self._write, model_dump(self.value))
+                    await asyncio.to_thread(self._write, self.value.model_dump())
             except OSError as error:
                 logger.warning("Cannot save {}: {}", self.path, error)
 

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Generic, TypeVar
 from zlib import crc32
 
 from nonebot import logger
@@ -13,13 +12,12 @@ from ..messages import Text
 from .store import write_atomically
 from .yamlfile import FileError, Record, is_blank, parse_records, read_bytes
 
-T = TypeVar("T")
 # A file's value and warnings. A parser raises FileError if it has no value to give.
-Parsed = tuple[T, list[Text]]
-Parser = Callable[[list[Record]], Parsed[T]]
+type Parsed[T] = tuple[T, list[Text]]
+type Parser[T] = Callable[[list[Record]], Parsed[T]]
 
 
-class WatchedFile(Generic[T]):
+class WatchedFile[T]:
     """The last good reading of a file.
 
     A file that restricts something has a folder for `backups`, so that its last good reading

@@ -144,7 +144,7 @@ def _record(node: yaml.Node) -> Record:
         raise FileError(line, "files.key_twice", key=twice)
     try:
         record = Record(_Constructor("").construct_document(node))
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         raise FileError(line, "files.bad_tag") from None
     record.line = line
     return record

@@ -1,7 +1,7 @@
 """The jobs that people have booked. Every change is on disk before anyone hears of it."""
 
 from collections.abc import Sequence
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -49,7 +49,7 @@ class Job(BaseModel):
         return ToolCall(name, {"command": self.command})
 
     def when(self, language: str) -> str:
-        due = moment(datetime.fromtimestamp(self.due, timezone.utc), language)
+        due = moment(datetime.fromtimestamp(self.due, UTC), language)
         if not self.cron:
             return due
         return Text("jobs.repeats", repetition=repetition(self.cron, language), next=due).render(

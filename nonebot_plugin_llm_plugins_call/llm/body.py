@@ -24,7 +24,7 @@ def read_body(raw: bytes, secrets: Iterable[str]) -> Json:
         # After the stream is joined, or a key could pass in two halves.
         text = without_secrets(json.dumps(body, ensure_ascii=False), secrets, MIN_KEY_LENGTH)
         body = json.loads(encodable(text))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise garbled(Text("model.not_json")) from None
     return body if body.get("choices") else responses.as_chat(body)
 

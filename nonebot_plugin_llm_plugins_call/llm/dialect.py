@@ -27,7 +27,7 @@ class Dialect:
     asks_usage: bool = True
 
     @classmethod
-    def first_guess(cls, endpoint: Endpoint, host: Host) -> "Dialect":
+    def first_guess(cls, endpoint: Endpoint, host: Host) -> Dialect:
         owner_chose = _THINKING.search(str(endpoint.extra_body))
         return cls(
             path=RESPONSES if endpoint.url.endswith(RESPONSES) else CHAT,
@@ -46,7 +46,7 @@ class Dialect:
             body["stream"] = True
         return responses.from_chat(body) if self.path == RESPONSES else body
 
-    def after_refusal(self, words: str, *, guess: bool) -> "Dialect | None":
+    def after_refusal(self, words: str, *, guess: bool) -> Dialect | None:
         """The next to try. With `guess`, our own fields go even if the refusal names none."""
         if self.switches is None and _WANTS_NO_EFFORT.search(words):
             return replace(self, switches=EFFORTS)

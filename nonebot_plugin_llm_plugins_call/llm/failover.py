@@ -22,7 +22,7 @@ REST_SECONDS = 30
 FAILURES_TO_SKIP = 3
 MAX_RETRY_AFTER = 300
 
-FailureCallback = Callable[[Endpoint, Failure], object]
+type FailureCallback = Callable[[Endpoint, Failure], object]
 
 
 @dataclass
@@ -111,7 +111,7 @@ class Model:
         patience = self.timeout / 2 if self._slots.locked() else None
         try:
             await asyncio.wait_for(self._slots.acquire(), patience)
-        except asyncio.TimeoutError:
+        except TimeoutError:
             raise Failure(Fault.BUSY, Text("model.queued_too_long")) from None
 
     async def _first_answer(self, request: Json, deadline: float) -> Answer:

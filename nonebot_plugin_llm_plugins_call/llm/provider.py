@@ -40,7 +40,7 @@ class Provider:
         self._client: Client | None = None
         self._building = asyncio.Lock()
 
-    async def client(self) -> "Client":
+    async def client(self) -> Client:
         """Built on first use. Raises Failure."""
         async with self._building:
             if self._client is None:
@@ -58,7 +58,7 @@ class Provider:
         try:
             answer = await asyncio.wait_for(self._ask_twice(client, request, billed), seconds)
             return replace(answer, usage=sum(billed, Usage()))
-        except asyncio.TimeoutError:
+        except TimeoutError:
             cause = Text("model.timed_out", seconds=seconds)
             failure = Failure(Fault.SLOW, cause, Text("model.allow_more_time"))
         except LostCall:
@@ -74,7 +74,7 @@ class Provider:
         # A new one, raised out here, so that no traceback carries the provider's own words.
         raise replace(failure, usage=sum(billed, Usage()))
 
-    def _build_client(self) -> "Client":
+    def _build_client(self) -> Client:
         try:
             from .client import Client
 
@@ -86,7 +86,7 @@ class Provider:
     def _describe(self, error: BaseException) -> str:
         return f"{type(error).__name__} {quote(error, self._secrets)}".strip()
 
-    async def _ask_twice(self, client: "Client", request: Json, billed: list[Usage]) -> Answer:
+    async def _ask_twice(self, client: Client, request: Json, billed: list[Usage]) -> Answer:
         try:
             return await self._ask_until_accepted(client, request, billed)
         except LostCall:
@@ -94,7 +94,7 @@ class Provider:
             return await self._ask_until_accepted(client, _with_reminder(request), billed)
 
     async def _ask_until_accepted(
-        self, client: "Client", request: Json, billed: list[Usage]
+        self, client: Client, request: Json, billed: list[Usage]
     ) -> Answer:
         first = dialect = self._dialect
         refusal = None
@@ -127,7 +127,7 @@ class Provider:
         return dialect.after_refusal(error.words, guess=may_be_ours)
 
     async def _ask(
-        self, client: "Client", dialect: Dialect, request: Json, billed: list[Usage]
+        self, client: Client, dialect: Dialect, request: Json, billed: list[Usage]
     ) -> Answer:
         author = (id(self), dialect.path)
         history = history_for(author, self._host, request["messages"])

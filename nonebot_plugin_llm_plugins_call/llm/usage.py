@@ -23,7 +23,7 @@ class Usage:
     # The part of `tokens` that came from the provider's prompt cache.
     cached_tokens: int = 0
 
-    def __add__(self, other: "Usage") -> "Usage":
+    def __add__(self, other: Usage) -> Usage:
         return Usage(
             self.requests + other.requests,
             self.tokens + other.tokens,

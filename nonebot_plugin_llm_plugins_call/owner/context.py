@@ -16,7 +16,7 @@ from ..tools import Caller, Menu, Request, Session
 
 MAX_MESSAGE, MAX_PAGE, MAX_PAGES = 700, 1500, 30
 # A line of a report. Empty ones are left out.
-Line = Text | str | None
+type Line = Text | str | None
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,14 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from math import ceil
-from typing import Any, TypeVar
+from typing import Any
 
 from ..messages import Text, TextError
 from ..util.tasks import spawn
 from .context import Context
 
-T = TypeVar("T")
-R = TypeVar("R")
-Work = Callable[[T], Coroutine[Any, Any, R]]
-Job = Callable[["LongWork", Context], Awaitable[None]]
+type Work[T, R] = Callable[[T], Coroutine[Any, Any, R]]
+type Job = Callable[[LongWork, Context], Awaitable[None]]
 
 MAX_FAILURES_IN_A_ROW = 3
 
@@ -38,7 +36,7 @@ class LongWork:
         finally:
             self._cancelled = None
 
-    async def each(
+    async def each[T, R](
         self, context: Context, items: Sequence[T], work: Work[T, R], failed: Callable[[R], bool]
     ) -> list[R]:
         """The results so far, if it is cancelled or the model keeps failing."""

@@ -87,8 +87,8 @@ async def _finished(exception: Exception | None) -> None:
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
     """NoneBot and task groups wrap errors in exception groups."""
-    if members := getattr(error, "exceptions", None):
-        for member in members:
+    if isinstance(error, BaseExceptionGroup):
+        for member in error.exceptions:
             yield from _causes(member)
     elif error:
         yield error

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import anyio
 from cachetools import TTLCache
 from nonebot import get_bots
 from nonebot.adapters import Bot, Event, Message, MessageSegment
-from nonebot.compat import PYDANTIC_V2
 from nonebot.exception import AdapterException
 from nonebot.permission import MESSAGE, Permission
 from pydantic import BaseModel
@@ -32,7 +31,6 @@ LOOK_UP_SECONDS = 3
 # The group of `as_group_event`. No real one has this id, so no plugin's cache is spoilt.
 STAND_IN_GROUP = "1"
 
-Model = TypeVar("Model", bound=BaseModel)
 Words = Sequence[str | Mention]
 # Each is a URL, or the image itself.
 Images = Sequence[str | bytes]
@@ -235,9 +233,9 @@ class Platform(ABC):
         """The message's id as Alconna writes it."""
         return self.message_id(event)
 
-    def copy(self, event: Model, **changes: Any) -> Model:
+    def copy[Model: BaseModel](self, event: Model, **changes: Any) -> Model:
         """Without validation, which would make the message again from the raw one."""
-        return event.model_copy(update=changes) if PYDANTIC_V2 else event.copy(update=changes)
+        return event.model_copy(update=changes)
 
     def unaddressed(self, event: Event) -> Event:
         return self.copy(event, to_me=False)

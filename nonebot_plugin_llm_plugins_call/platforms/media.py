@@ -43,7 +43,7 @@ def json_card(payload: Any) -> Media:
     """QQ's share cards and mini programs. Each app names its own entry under `meta`."""
     try:
         card = mapping(json.loads(payload) if isinstance(payload, str) else payload)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return Media("card")
     about = next(filter(None, map(mapping, mapping(card.get("meta")).values())), {})
     if card.get("app") == "com.tencent.multimsg":

@@ -2,15 +2,12 @@
 
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import suppress
-from typing import TypeVar
 
 from nonebot.adapters import Bot
 from nonebot.exception import ActionFailed, AdapterException, ApiNotAvailable
 
-T = TypeVar("T")
 
-
-async def current_member(
+async def current_member[T](
     bot: Bot, user: str, one: Awaitable[T], everyone: AsyncIterator[tuple[str, T]]
 ) -> T | None:
     """None if they have left. Each server words that failure its own way, so the list decides."""

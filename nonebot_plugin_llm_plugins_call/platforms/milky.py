@@ -7,7 +7,6 @@ from nonebot.adapters import Event, Message, MessageSegment, milky
 from nonebot.adapters.milky import permission
 from nonebot.adapters.milky.event import FriendMessageEvent, GroupMessageEvent, MessageRecallEvent
 from nonebot.adapters.milky.model.common import Member
-from nonebot.compat import type_validate_python
 from nonebot.exception import AdapterException, MockApiException
 
 from ..util.loose import Json
@@ -211,7 +210,7 @@ def _new_event(bot: int, group: int, user: int, /, **details: Any) -> Event:
         "segments": [Segment.text("").dump()],
     }
     fields = {"time": now, "self_id": bot, "data": data | details, "to_me": True}
-    return type_validate_python(GroupMessageEvent if group else FriendMessageEvent, fields)
+    return (GroupMessageEvent if group else FriendMessageEvent).model_validate(fields)
 
 
 PLATFORM = Milky()

@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from typing import Any
 
 from cachetools import TTLCache
@@ -133,7 +133,7 @@ def _new_event(service: str, bot: str, group: str, user: str) -> v12.MessageEven
     message_id = str(made_up_id())
     fields = {
         "id": message_id,
-        "time": datetime.now(timezone.utc),
+        "time": datetime.now(UTC),
         "type": "message",
         "detail_type": "group" if group else "private",
         "sub_type": "",
@@ -145,8 +145,8 @@ def _new_event(service: str, bot: str, group: str, user: str) -> v12.MessageEven
         "to_me": True,
     }
     if group:
-        return type_validate_python(v12.GroupMessageEvent, fields | {"group_id": group})
-    return type_validate_python(v12.PrivateMessageEvent, fields)
+        return v12.GroupMessageEvent.model_validate(fields | {"group_id": group})
+    return v12.PrivateMessageEvent.model_validate(fields)
 
 
 PLATFORM = OneBotV12()

@@ -34,7 +34,7 @@ class Label(str):
     foreign: bool
 
     @classmethod
-    def of(cls, words: str, segment: MessageSegment, *, foreign: bool) -> "Label":
+    def of(cls, words: str, segment: MessageSegment, *, foreign: bool) -> Label:
         label = cls(words)
         label.segment, label.foreign = segment, foreign
         return label
@@ -50,13 +50,13 @@ class Attachments:
     named: Mapping[str, Mention | Picture | Label]
 
     @classmethod
-    def of(cls, speaker: Mention) -> "Attachments":
+    def of(cls, speaker: Mention) -> Attachments:
         return cls({SELF: speaker})
 
     def __bool__(self) -> bool:
         return len(self.named) > 1
 
-    def adding(self, parts: Iterable[Part]) -> "Attachments":
+    def adding(self, parts: Iterable[Part]) -> Attachments:
         named = dict(self.named)
         for part in parts:
             alike = [p for name, p in named.items() if type(p) is type(part) and name != SELF]

@@ -23,7 +23,7 @@ class _Message:
     shared: bool = False
     # How many replies were our own lines, and the person's next message, which makes up for them.
     owed: int = 0
-    following: "_Message | None" = None
+    following: _Message | None = None
 
 
 class PassiveReplies:

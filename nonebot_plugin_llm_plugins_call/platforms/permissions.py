@@ -8,7 +8,7 @@ from nonebot.adapters import Bot, Event
 from nonebot.permission import Permission
 
 # One checker of a NoneBot permission, and a set of them: those that someone passes.
-PermissionCheck = Callable[..., Any]
+type PermissionCheck = Callable[..., Any]
 Permissions = frozenset[PermissionCheck]
 
 

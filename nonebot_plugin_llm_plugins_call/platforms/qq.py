@@ -23,7 +23,6 @@ from nonebot.adapters.qq.event import (
 )
 from nonebot.adapters.qq.exception import AuditException
 from nonebot.adapters.qq.models import GroupMemberInfo
-from nonebot.compat import type_validate_python
 from nonebot.exception import ActionFailed, AdapterException, MockApiException
 from nonebot.permission import Permission
 
@@ -352,7 +351,7 @@ def _new_event(group: str, member: GroupMemberInfo) -> Event:
         "message": qq.Message(Segment.text("")),
         "original_message": qq.Message(Segment.text("")),
     }
-    return type_validate_python(GroupAtMessageCreateEvent, fields)
+    return GroupAtMessageCreateEvent.model_validate(fields)
 
 
 PLATFORM = OfficialQQ()

@@ -13,7 +13,6 @@ from nonebot.adapters.satori.event import (
     PublicMessageCreatedEvent,
 )
 from nonebot.adapters.satori.models import ChannelType, Member, User
-from nonebot.compat import model_dump, type_validate_python
 from nonebot.exception import ActionFailed, AdapterException, MockApiException
 from nonebot.permission import Permission
 
@@ -102,7 +101,7 @@ class Satori(Platform):
             # The adapter has fetched the message, but kept only its content.
             with suppress(AdapterException, ValueError):
                 message = await bot.message_get(channel_id=event.channel.id, message_id=quoted)
-                author = model_dump(message.user) if message.user else {}
+                author = message.user.model_dump() if message.user else {}
         user, name = author.get("id", ""), author.get("name") or ""
         return Quote(_id(event.channel.id, quoted), user, content, name)
 
@@ -161,7 +160,7 @@ class Satori(Platform):
         if self.group(event):
             return event
         where = {"group": STAND_IN_GROUP, "guild": STAND_IN_GROUP, "channel": STAND_IN_GROUP}
-        return _new_event(model_dump(event.login), where, event.user, Member())
+        return _new_event(event.login.model_dump(), where, event.user, Member())
 
     def sample_picture(self) -> Picture:
         return Picture(Segment.image("example"))
@@ -175,7 +174,7 @@ class Satori(Platform):
         return super().store(event) | {"channel": event.channel.id, "guild": guild}
 
     async def _revive(self, bot: satori.Bot, stored: Json) -> Event | None:
-        login = {"platform": bot.platform, "user": model_dump(bot.self_info)}
+        login = {"platform": bot.platform, "user": bot.self_info.model_dump()}
         user, guild = User(id=stored["user"]), stored["guild"]
         if not stored["group"]:
             with suppress(ActionFailed):
@@ -285,7 +284,7 @@ def _new_event(login: Json, where: Json, user: User, member: Member | None) -> E
         "to_me": True,
     }
     kind = PublicMessageCreatedEvent if public else PrivateMessageCreatedEvent
-    event = type_validate_python(kind, fields)
+    event = kind.model_validate(fields)
     # NoneBot fails on a message with no segment.
     event.get_message().append(Segment.text(""))
     return event

@@ -16,7 +16,7 @@ MAX_CALLS = 6
 MAX_OUTPUT, MAX_ANSWER = 1000, 600
 
 # Asks the model, given the messages that follow the person's.
-Complete = Callable[[list[Json]], Awaitable[Answer]]
+type Complete = Callable[[list[Json]], Awaitable[Answer]]
 
 _FINAL = (Status.REFUSED, Status.CANCELLED, Status.WAITING, Status.REHEARSED)
 

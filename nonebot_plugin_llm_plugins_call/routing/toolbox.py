@@ -30,9 +30,7 @@ class ExtraTool(Protocol):
 
     schema: Json
 
-    async def check(
-        self, caller: Caller, call: ToolCall, toolbox: "Toolbox"
-    ) -> Action | Result: ...
+    async def check(self, caller: Caller, call: ToolCall, toolbox: Toolbox) -> Action | Result: ...
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class Session(NamedTuple):
         return f"{self.platform}:{self.group}" if self.group else ""
 
     @classmethod
-    def of(cls, platform: Platform, bot: Bot, event: Event) -> "Session":
+    def of(cls, platform: Platform, bot: Bot, event: Event) -> Session:
         return cls(platform.name, bot.self_id, platform.group(event) or "", event.get_user_id())
 
 
@@ -90,7 +90,7 @@ class Caller:
         """A message in this chat's language."""
         return Text(key, **values).render(self.settings.language)
 
-    def with_request(self, **changes: object) -> "Caller":
+    def with_request(self, **changes: object) -> Caller:
         return replace(self, request=replace(self.request, **changes))
 
     @property

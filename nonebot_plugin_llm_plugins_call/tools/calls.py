@@ -81,7 +81,7 @@ class Result:
     # Whom a plugin manager has barred from the tool.
     denied: Denied | None = None
     # `output` is a plugin's question, and this makes an action of an answer to it.
-    answer: "Callable[[str], Action | None] | None" = None
+    answer: Callable[[str], Action | None] | None = None
 
 
 class Progress(Protocol):

@@ -76,7 +76,7 @@ class Announcer:
     caller: Caller
     action: Action
     confirmed: bool
-    _sending: "asyncio.Task[object] | None" = None
+    _sending: asyncio.Task[object] | None = None
 
     async def started(self) -> None:
         """Shows the command once, before its output, so that people learn it."""

@@ -21,7 +21,7 @@ _GO_ON = (Status.ANSWERED, Status.SILENT, Status.RUNNING, Status.REHEARSED, Stat
 _UNREADY = (Status.INVALID, Status.OPENED)
 
 
-Plan = list[tuple[ToolCall, Action | Result]]
+type Plan = list[tuple[ToolCall, Action | Result]]
 
 
 @dataclass(frozen=True)

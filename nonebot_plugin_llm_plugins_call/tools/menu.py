@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
 
 from ..util.text import tool_name
 from .caller import Caller
@@ -17,8 +16,6 @@ from .tool import ListedTool, forbidden, invalid, refusal
 # The key under which a tool as a whole is ranked.
 WHOLE = ""
 
-T = TypeVar("T")
-
 
 @dataclass
 class Hit:
@@ -29,7 +26,7 @@ class Hit:
     score: float = 0
 
     @classmethod
-    def of(cls, item: MenuItem, scores: Mapping[str, float]) -> "Hit":
+    def of(cls, item: MenuItem, scores: Mapping[str, float]) -> Hit:
         """`scores` may have sections that this person can't see."""
         seen = item.sections
         sections = {key: score for key, score in scores.items() if key in seen}
@@ -78,7 +75,7 @@ class Menu:
             public.text + own.text, public.shows | own.shows, public.covers | own.covers
         )
 
-    def without(self, names: Collection[str]) -> "Menu":
+    def without(self, names: Collection[str]) -> Menu:
         if not names:
             return self
         items, public = (_except(each, names) for each in (self.items, self.public))
@@ -123,5 +120,5 @@ class Menu:
         return await self.tools[name].check(caller, call)
 
 
-def _except(named: Mapping[str, T], names: Collection[str]) -> dict[str, T]:
+def _except[T](named: Mapping[str, T], names: Collection[str]) -> dict[str, T]:
     return {name: each for name, each in named.items() if name not in names}

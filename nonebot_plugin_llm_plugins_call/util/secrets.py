@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 from nonebot import get_driver
-from nonebot.compat import model_dump
 
 MASK = "***"
 # A shorter value is more likely an ordinary word or number.
@@ -44,7 +43,7 @@ def secrets_in(value: object, name: str = "") -> Iterator[str]:
 
 def env_secrets(*, everything: bool = False) -> list[str]:
     """The secrets in `.env`, or all of its values."""
-    return list(secrets_in(model_dump(get_driver().config), "secret" if everything else ""))
+    return list(secrets_in(get_driver().config.model_dump(), "secret" if everything else ""))
 
 
 def without_secrets(text: str, secrets: Iterable[str], min_length: int = MIN_LENGTH) -> str:

@@ -3,18 +3,16 @@
 import asyncio
 from collections.abc import Coroutine
 from contextvars import Context
-from typing import Any, TypeVar
+from typing import Any
 
 from nonebot import logger
-
-T = TypeVar("T")
 
 _tasks: set[asyncio.Task[Any]] = set()
 
 
-def spawn(job: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+def spawn[T](job: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
     # In a fresh context, or rules and hooks would see the event that we came from.
-    task = Context().run(asyncio.create_task, job)
+    task = asyncio.create_task(job, context=Context())
     _tasks.add(task)
     task.add_done_callback(_finish)
     return task

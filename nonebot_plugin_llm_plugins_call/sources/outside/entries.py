@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from nonebot.compat import model_dump
 from pydantic import ValidationError
 
 from ...files.watched import Parsed
@@ -52,7 +51,7 @@ def servers_named_by(entry: Entry, folder: Path, records: list[Record]) -> Parse
     for key in record:
         if key not in pasted.RULES and (hint := nearest(str(key), pasted.RULES, cutoff=0.8)):
             return [], [Text("files.unknown_key", key=key, hint=hint)]
-    rules = pasted.rules_in(model_dump(entry)) | pasted.rules_in(record)
+    rules = pasted.rules_in(entry.model_dump()) | pasted.rules_in(record)
     return _Reader(folder, entry.language, entry.position).read_servers(servers, rules)
 
 

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from nonebot.adapters import Bot, Event
-from nonebot.compat import field_validator, model_dump
 from nonebot.permission import SUPERUSER, Permission
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from ...platforms import platform_for
 from .tool import OutsideTool
@@ -78,8 +77,8 @@ class Entry(BaseModel):
     def _listed(cls, value: Any) -> Any:
         return re.findall(r"[^\s,，]+", value) if isinstance(value, str) else value
 
-    def is_same_but_for_position(self, other: "Entry") -> bool:
-        return model_dump(self, exclude={"position"}) == model_dump(other, exclude={"position"})
+    def is_same_but_for_position(self, other: Entry) -> bool:
+        return self.model_dump(exclude={"position"}) == other.model_dump(exclude={"position"})
 
     def keeps(self, name: str) -> bool:
         def is_among(patterns: list[str]) -> bool:

@@ -1,6 +1,5 @@
 """What can go wrong with an outside tool, in words for its owner or the model."""
 
-import asyncio
 from collections.abc import Sequence
 
 from jsonref import JsonRefError
@@ -29,8 +28,8 @@ class HttpError(ServiceError):
 
 def innermost(error: BaseException) -> BaseException:
     """Task groups wrap what went wrong."""
-    while inner := getattr(error, "exceptions", None):
-        error = inner[0]
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
     return error
 
 
@@ -38,7 +37,7 @@ def cause_of(error: BaseException) -> Text:
     error = innermost(error)
     if isinstance(error, TextError):
         return error.text
-    if isinstance(error, asyncio.TimeoutError | TimeoutError):
+    if isinstance(error, TimeoutError):
         return Text("outside.timed_out")
     if isinstance(error, FileNotFoundError) and error.filename:
         return Text("outside.not_found", name=error.filename)

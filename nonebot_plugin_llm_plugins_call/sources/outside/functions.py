@@ -3,10 +3,9 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar, get_type_hints, overload
+from typing import Any, get_type_hints, overload
 
 from nonebot.adapters import Bot, Event
-from nonebot.compat import PYDANTIC_V2
 from nonebot.permission import Permission
 from nonebot.utils import generic_check_issubclass, is_coroutine_callable, run_sync
 from pydantic import BaseModel, ValidationError, create_model
@@ -17,15 +16,15 @@ from .results import as_result
 from .schema import ArgumentError, parameters_of
 from .tool import OutsideTool
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 registered: list[OutsideTool] = []
 
 
 @overload
-def tool(function: F, /) -> F: ...
+def tool[F: Callable[..., Any]](function: F, /) -> F: ...
 @overload
-def tool(*, permission: Any = None, confirm: bool | None = None) -> Callable[[F], F]: ...
+def tool[F: Callable[..., Any]](
+    *, permission: Any = None, confirm: bool | None = None
+) -> Callable[[F], F]: ...
 def tool(function: Any = None, /, *, permission: Any = None, confirm: bool | None = None) -> Any:
     """Offers a function to the model, described by its signature and docstring.
 
@@ -33,7 +32,7 @@ def tool(function: Any = None, /, *, permission: Any = None, confirm: bool | Non
     permission. `confirm` defaults to whether that permission keeps anyone out.
     """
 
-    def register(function: F) -> F:
+    def register[F: Callable[..., Any]](function: F) -> F:
         built = replace(_build(function), permission=Permission() | permission, confirm=confirm)
         registered.append(replace(built, module=function.__module__))
         return function
@@ -56,7 +55,7 @@ def _build(function: Callable[..., Any]) -> OutsideTool:
             default = ... if parameter.default is parameter.empty else parameter.default
             fields[name] = (hints.get(name, Any), default)
     model: type[BaseModel] = create_model(function.__name__, **fields)
-    parameters = parameters_of(model.model_json_schema() if PYDANTIC_V2 else model.schema())
+    parameters = parameters_of(model.model_json_schema())
     description, notes = read_docstring(function.__doc__ or function.__name__)
     for name, schema in parameters["properties"].items():
         schema["description"] = notes.get(name) or schema.get("description", "")

@@ -22,7 +22,7 @@ from .schema import ArgumentError, checked
 MAX_ARGUMENTS = 2000
 SECONDS = 30
 
-Call = Callable[[Caller, Json], Awaitable[Result]]
+type Call = Callable[[Caller, Json], Awaitable[Result]]
 
 
 @dataclass(eq=False)
@@ -102,5 +102,5 @@ class OutsideTool:
 
 
 # An entry's tools, and what was wrong with any that were left out.
-Found = tuple[list[OutsideTool], list[Text]]
-Publish = Callable[[Sequence[OutsideTool], Sequence[Text]], None]
+type Found = tuple[list[OutsideTool], list[Text]]
+type Publish = Callable[[Sequence[OutsideTool], Sequence[Text]], None]

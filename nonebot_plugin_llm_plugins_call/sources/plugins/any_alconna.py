@@ -23,7 +23,7 @@ _DISTRIBUTION = "nonebot-plugin-alconna"
 _RULE_MODULES = ("nonebot_plugin_alconna.rule", "nonebot_plugin_alconna.params")
 
 # Each name of a command, after the prefixes that it takes.
-Names = list[tuple[list[str], str]]
+type Names = list[tuple[list[str], str]]
 
 
 def alconna_support() -> ModuleType | None:

@@ -52,7 +52,7 @@ class DryRun:
     # Set when the command's word was right and the rest was not.
     complaint: Text | str = ""
     # The `dispatch()` children that would run.
-    children: tuple["Command", ...] = ()
+    children: tuple[Command, ...] = ()
     # The names of the subcommands and options that it used.
     names: tuple[str, ...] = ()
     # The rule itself answers, with help or an error.
@@ -60,7 +60,7 @@ class DryRun:
 
 
 # A dry run of one built-in rule.
-Check = Callable[[Bot, Event, T_State], Awaitable[DryRun]]
+type Check = Callable[[Bot, Event, T_State], Awaitable[DryRun]]
 
 
 @dataclass(eq=False)
@@ -85,7 +85,7 @@ class Command:
     merges_quote: bool = False
     # For a child: the other names of its parent and its subcommand.
     aliases: list[str] = field(default_factory=list)
-    children: list["Command"] = field(default_factory=list)
+    children: list[Command] = field(default_factory=list)
     # Every name of its subcommands and options.
     options: list[str] = field(default_factory=list)
 

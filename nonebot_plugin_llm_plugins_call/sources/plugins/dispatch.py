@@ -22,7 +22,7 @@ from .sweep import Sweep
 # Seconds after which a command counts as still running, and the request goes on without it.
 PATIENCE = 20
 
-_running: dict["asyncio.Task[None]", "Dispatch"] = {}
+_running: dict[asyncio.Task[None], Dispatch] = {}
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Dispatch:
         task.add_done_callback(_running.pop)
         return await self._outcome(task) or Status.RUNNING
 
-    async def _outcome(self, task: "asyncio.Task[None]") -> Status | None:
+    async def _outcome(self, task: asyncio.Task[None]) -> Status | None:
         """None if it is still at work after `PATIENCE`."""
         now = asyncio.get_running_loop().time
         deadline, pause = now() + PATIENCE, PATIENCE

@@ -17,7 +17,7 @@ from .command import HAS_QUOTE, Command, Kind
 from .lookup import Lookup
 from .rules import command_state
 
-Usable = Callable[[Command], bool]
+type Usable = Callable[[Command], bool]
 
 # A shorter quote may stand in a command by chance.
 MIN_REPEATED = 8

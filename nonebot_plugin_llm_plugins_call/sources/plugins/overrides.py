@@ -36,7 +36,7 @@ class Override:
     def shares_source_of(self, module: str) -> bool:
         return is_published(module) if self.share_source is None else self.share_source
 
-    def over(self, other: "Override") -> "Override":
+    def over(self, other: Override) -> Override:
         """`other`, with the fields that this one gives."""
         given = {key: value for key, value in vars(self).items() if value != getattr(Override, key)}
         return replace(other, **given | restrictions_of([other, self]))

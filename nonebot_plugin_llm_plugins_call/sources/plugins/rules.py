@@ -2,7 +2,6 @@
 
 import inspect
 import re
-import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, partial
@@ -44,7 +43,7 @@ _BUILT_IN = (CommandRule, ShellCommandRule, *_TEXT_RULES)
 # They share no word, so a rule that takes two of them takes almost anything.
 _UNRELATED = ("窗外那棵树长得真高", "瓦片青了", "纸船漂过石桥，没人注意。", "a kettle on the stove")
 # Python has no public parser for its regular expressions.
-_parser: Any = import_module("re._parser" if sys.version_info >= (3, 11) else "sre_parse")
+_parser: Any = import_module("re._parser")
 MAX_FORMS = 8
 
 
@@ -105,7 +104,7 @@ def _required(matcher: type[Matcher]) -> tuple[Permissions, ...]:
 
 
 @cache
-def _compiled(pattern: str, flags: int) -> "regex.Pattern[str]":
+def _compiled(pattern: str, flags: int) -> regex.Pattern[str]:
     return regex.compile(
         pattern, sum(getattr(regex, f.name or "") for f in re.RegexFlag if f & flags)
     )

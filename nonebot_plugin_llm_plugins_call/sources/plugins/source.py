@@ -25,7 +25,7 @@ from .tool import PluginTool
 
 OverrideFile = WatchedFile[dict[str, Override]]
 # Each plugin's entries, joined. Those that name no loaded plugin are under None.
-Overrides = dict[Plugin | None, Override]
+type Overrides = dict[Plugin | None, Override]
 
 
 @dataclass

@@ -14,7 +14,7 @@ from nonebot.matcher import Matcher
 from nonebot.message import _apply_event_postprocessors, _event_preprocessors, check_and_run_matcher
 from nonebot.rule import Rule
 from nonebot.typing import T_DependencyCache, T_State
-from nonebot.utils import flatten_exception_group, run_coro_with_catch
+from nonebot.utils import run_coro_with_catch
 
 from ...platforms import Platform, permits
 from ...platforms.activity import Activity, observing
@@ -82,12 +82,13 @@ class Sweep:
         given = {"state": self.state, "stack": self.stack, "dependency_cache": cache}
         try:
             await run_coro_with_catch(hook(bot=self.bot, event=event, **given), (SkippedException,))
-        except Exception as error:
-            causes = flatten_exception_group(error) if hasattr(error, "exceptions") else [error]  # pyright: ignore[reportArgumentType]
-            if not all(isinstance(cause, IgnoredException) for cause in causes):
-                logger.opt(exception=error).error("An event preprocessor failed")
-            return False
-        return True
+        except* IgnoredException:
+            pass
+        except* Exception as error:
+            logger.opt(exception=error).error("An event preprocessor failed")
+        else:
+            return True
+        return False
 
 
 def _reads_message_id(hook: Dependent[Any]) -> bool:

@@ -30,7 +30,7 @@ class Field:
 
 
 # Arguments, each with its field.
-Values = list[tuple[Field, Any]]
+type Values = list[tuple[Field, Any]]
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ class Style:
     as_json: bool = False
 
     @classmethod
-    def of(cls, parameter: Json, part: str) -> "Style":
+    def of(cls, parameter: Json, part: str) -> Style:
         name = str(parameter.get("style") or ("simple" if part in ("path", "header") else "form"))
         explode = parameter.get("explode", name == "form") is True
         return cls(name, explode, parameter.get("allowReserved") is True, "content" in parameter)

@@ -18,7 +18,7 @@ from ..fetch import Response, fetch
 from ..results import as_result
 from .engines import Hit
 
-UNREADABLE = (ServiceError, ClientError, asyncio.TimeoutError, ValueError)
+UNREADABLE = (ServiceError, ClientError, TimeoutError, ValueError)
 MAX_PAGE = 3_000_000
 
 
