@@ -44,7 +44,7 @@ class Play:
 
 
 async def _at_most(event, seconds):
-    with suppress(asyncio.TimeoutError):
+    with suppress(TimeoutError):
         await asyncio.wait_for(event.wait(), seconds)
 
 

@@ -31,7 +31,7 @@ async def serve(entry: Entry, publish: Publish) -> None:
                 if listed != known:
                     known = listed
                     publish(*await asyncio.to_thread(_tools, client, listed, doubted))
-                with suppress(asyncio.TimeoutError):
+                with suppress(TimeoutError):
                     await asyncio.wait_for(doubted.wait(), CHECK_SECONDS)
                 doubted.clear()
 
