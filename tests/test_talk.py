@@ -4,6 +4,7 @@ import pytest
 
 from kit.model_server import call
 from kit.world import SUPERUSER, words
+from nonebot_plugin_llm_plugins_call.sources.plugins.replies import complains
 
 BOT = {
     "plugins": ["weather", "manage", "mirror", "fussy", "quiz"],
@@ -136,6 +137,21 @@ async def test_a_complaint_is_in_the_next_turn_and_is_never_replayed(room):
     await room.say("@bot 再试试", fussy("/计时 10"))
     assert "插件回复：「参数错误，请写 /计时 <分钟数>」" in room.model.asked
     assert room.calls[-1].text == "开始计时"
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("暂不支持这个尺寸", True),
+        ("没有这种难度，请重新选择", True),
+        ("未知的语言", True),
+        ("页码超出範圍", True),
+        ("Unsupported unit", True),
+        ("感谢支持，已重新开局", False),
+    ],
+)
+def test_a_refused_value_is_a_complaint(said, expected):
+    assert complains(said, []) is expected
 
 
 async def test_a_miss_can_be_taught(room):

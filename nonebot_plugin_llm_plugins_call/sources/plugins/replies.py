@@ -16,8 +16,8 @@ MAX_QUESTION = 100
 # These lists only add caution: they hide no reply, and run nothing.
 _COMPLAINT = re.compile(
     r"(?:参数|格式|输入|指令|命令|数量|时间)\S{0,6}(?:错误|有误|不对|不正确|不足|不符|不合法|无效|缺失)"
-    r"|用法|使用方法|正确格式|格式[:：]|缺少|无法(?:识别|解析)|请(?:输入|提供|指定|检查|按)"
-    r"|usage|invalid|missing|required",
+    r"|用法|使用方法|正确格式|格式[:：]|缺少|无法(?:识别|解析)|请(?:输入|提供|指定|检查|按|重新)"
+    r"|不支持|未知的|超出范围|usage|invalid|missing|required|unsupported|not supported",
     re.IGNORECASE,
 )
 # Narrower, for a filter's refusal must not pass for it. What follows from it is confirmed.
