@@ -25,7 +25,7 @@ def shape(message):
 
 @on_command("mirror", rule=sees_its_own_event).handle()
 async def _(event: Event):
-    whole = json.loads(event.json() if hasattr(event, "__config__") else event.model_dump_json())
+    whole = json.loads(event.model_dump_json())
     await note(
         {
             "message": shape(event.message),
