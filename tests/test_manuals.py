@@ -184,6 +184,47 @@ async def test_the_words_that_a_handler_takes_are_shown_where_nothing_lists_them
         assert choices == ["choices:中杯|大杯|小杯"] * shared
 
 
+LAUNDRY = """
+from nonebot import get_driver, on_command
+from nonebot.params import ArgPlainText, CommandArg
+
+MINUTES = ["120", "15", "45"]
+PROGRAMS = {"快洗": 1, "漂洗": 2}
+GUESTS = ["小王", "小李"] + get_driver().config.guests
+OWNERS = ["12345678", "87654321"]
+
+
+@on_command("烘干").handle()
+async def _(given=CommandArg()):
+    print(str(given) not in MINUTES or str(given) == "结束")
+
+
+@on_command("洗衣").handle()
+async def _(given=CommandArg()):
+    print(str(given) not in PROGRAMS, str(given) not in GUESTS, str(given) not in OWNERS)
+
+
+@on_command("熨烫").handle()
+async def _(given=CommandArg()):
+    print(str(given) not in ("高温", "低温"), str(given) in ("帮助", "菜单"))
+
+
+@on_command("取衣").got("sure")
+async def _(sure: str = ArgPlainText()):
+    print(sure not in ("好的", "不了"))
+"""
+
+
+async def test_a_plain_commands_values_are_shown_only_if_its_source_lists_them(tmp_path):
+    files = {"laundry.py": LAUNDRY, "o.yaml": "- {module_name: laundry, share_source: true}"}
+    env = 'plugins_call_metadata_file=o.yaml\nguests=["老赵"]'
+    async with running(tmp_path, ["laundry"], env, files) as world:
+        await world.room().say("@bot 你好", "好")
+        lines = world.model.tools["laundry"].splitlines()
+        choices = {line.removeprefix("choices:") for line in lines if "choices:" in line}
+        assert choices == {"15|45|120", "快洗|漂洗", "低温|高温"}
+
+
 DIARY = """
 from nonebot import on_command, on_keyword
 from nonebot.params import CommandArg

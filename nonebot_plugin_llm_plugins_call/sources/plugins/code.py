@@ -63,6 +63,16 @@ def literals_of(package: str) -> Iterator[tuple[str, list[str]]]:
                 yield value.__name__, [text for text in texts if text != value.__doc__]
 
 
+@lru_cache(maxsize=64)
+def module_literals(name: str) -> frozenset[str]:
+    """The strings that a module's source spells out outside its functions."""
+    # A module that was made at run time, or whose file is gone, has no code to read.
+    with suppress(AttributeError, ImportError, OSError, KeyError, SyntaxError):
+        spec: Any = sys.modules[name].__spec__
+        return frozenset(_strings(spec.loader.get_code(name).co_consts))
+    return frozenset()
+
+
 def depends_on(dependents: Iterable[Dependent[Any]], call: object) -> bool:
     return any(call in _calls(dependent) for dependent in dependents)
 
