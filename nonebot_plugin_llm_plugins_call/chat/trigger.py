@@ -18,6 +18,7 @@ from ..platforms.hooks import FIRST, LAST, Following, PlainRule, follow_events
 from ..services import Services
 from ..sources.plugins.ownership import answered, misread_by, taker, typed_for
 from ..sources.plugins.rules import open_questions
+from ..sources.plugins.source import Inventory
 from ..sources.plugins.sweep import run_bans
 from ..tools import Request, Session
 from ..util.tasks import spawn
@@ -32,7 +33,8 @@ _CONFIRMING = "_plugins_call_confirming"
 _OUT_OF_ORDER = Text("chat.out_of_order")
 
 
-@dataclass
+# NoneBot writes out a matcher's whole state for its trace log, whatever the log level.
+@dataclass(repr=False)
 class _Mention:
     """A message addressed to the bot, on its way past the other plugins."""
 
@@ -46,6 +48,8 @@ class _Mention:
     # Noted before the sweep, in which a question that gets its answer disappears.
     questions: list[type[Matcher]]
     judged: bool = False
+    # The plugins' commands as they were when it was judged.
+    inventory: Inventory | None = None
     # Whether a catch-all kept it from our matcher, so that no plugin's turn is still to come.
     blocked: bool = False
     started: bool = False
@@ -144,7 +148,8 @@ class Trigger:
                 yield
                 if not mention.judged and any(matcher.block for matcher in activity.finished):
                     await self._run_after_catch_all(mention, state)
-                by_another = activity.spoke_in_this_task or await self._has_taker(mention)
+                inventory = mention.inventory or await self._services.plugins.inventory()
+                by_another = activity.spoke_in_this_task or self._has_taker(mention, inventory)
             finally:
                 mention.handover.finish(answered_by_another=by_another)
         owner = mention.owner and (mention.owner.plugin_id or mention.owner.module_name)
@@ -159,8 +164,7 @@ class Trigger:
             async with AsyncExitStack() as stack:
                 await check_and_run_matcher(self._matcher, bot, event, state, stack, {})
 
-    async def _has_taker(self, mention: _Mention) -> bool:
-        inventory = await self._services.plugins.inventory()
+    def _has_taker(self, mention: _Mention, inventory: Inventory) -> bool:
         public = mention.platform.public_checks(mention.event)
         if found := taker(mention.activity, inventory, public, self._matcher, mention.misreader):
             mention.reason, mention.owner = "owner.taken", type(found)
@@ -171,11 +175,12 @@ class Trigger:
             return False
         mention.judged = True
         bot, event, inventory = mention.bot, mention.event, await self._services.plugins.inventory()
+        mention.inventory = inventory
         later = self._matcher.priority if self._ahead and not mention.blocked else None
         mention.misreader = await misread_by(
             mention.activity, inventory, mention.platform, bot, event
         )
-        if await self._has_taker(mention):
+        if self._has_taker(mention, inventory):
             return False
         if asker := await answered(mention.questions, bot, event):
             mention.reason, mention.owner = "owner.answers_plugin", asker

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import anyio
@@ -182,14 +183,15 @@ class Platform(ABC):
     def _could_be_user(self, bot: Bot, user: str) -> bool:
         return re.fullmatch(r"[0-9]+", user) is not None
 
-    @property
+    @cached_property
     def group_checks(self) -> Permissions:
         return checks_of(MESSAGE | self.group_permission)
 
     def public_checks(self, event: Event) -> Permissions:
         """The permission checks that anyone passes where this event happened."""
-        here = self.group_permission if self.group(event) else self.private_permission
-        return checks_of(MESSAGE | here)
+        if self.group(event):
+            return self.group_checks
+        return checks_of(MESSAGE | self.private_permission)
 
     # Making events
 

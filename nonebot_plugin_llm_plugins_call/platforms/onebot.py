@@ -70,8 +70,7 @@ class OneBot(Platform):
             raise MockApiException({})
         if api.startswith("send_") and data.get("message") and not data.get("auto_escape"):
             with suppress(ValueError):
-                if not isinstance(message := data["message"], self.message_class):
-                    message = type_validate_python(self.message_class, message)
+                message = as_message(self.message_class, data["message"])
                 kept = [segment for segment in message if not _quotes_made_up(segment)]
                 if len(kept) < len(message):
                     data["message"] = self.message_class(kept)
@@ -81,6 +80,14 @@ class OneBot(Platform):
         words = [part if isinstance(part, str) else self._bare_mention(part.user) for part in parts]
         receipt = await saa.send(bot, event, [segment.reply(event.message_id), *words], images)
         return str(getattr(receipt, "message_id", ""))
+
+
+def as_message[M: Message](kind: type[M], content: Any) -> M:
+    """Anything that the API takes as a message. Raises ValueError."""
+    # Every message that the bot sends comes here, and validation builds its schema each time.
+    if isinstance(content, str | kind | kind.get_segment_class()):
+        return kind(content)
+    return type_validate_python(kind, content)
 
 
 def _quotes_made_up(segment: Any) -> bool:

@@ -5,14 +5,13 @@ from typing import Any
 
 from nonebot.adapters import Bot, Event, Message, MessageSegment
 from nonebot.adapters.onebot import v11
-from nonebot.compat import type_validate_python
 from nonebot.exception import AdapterException
 
 from ..util.loose import Json, mapping, sequence
 from .base import STAND_IN_GROUP, Quote, Sent
 from .ids import made_up_id
 from .media import Media, joined, json_card, xml_card
-from .onebot import OneBot, friend, member
+from .onebot import OneBot, as_message, friend, member
 from .parts import Mention
 
 _STICKERS = ("face", "mface", "marketface", "bface", "sface", "dice", "rps", "poke")
@@ -153,9 +152,11 @@ class OneBotV11(OneBot):
 def _flatten(content: Any) -> Iterable[MessageSegment]:
     """The segments of anything that the API takes as a message, forwarded nodes included."""
     if isinstance(content, str | dict | MessageSegment):
-        content = type_validate_python(v11.Message, content)
+        content = as_message(v11.Message, content)
     for item in content or ():
-        segment = v11.MessageSegment(item.get("type"), item.get("data") or {})
+        # A segment has `get` too, but copies all its data for each key.
+        fields: Any = vars(item) if isinstance(item, MessageSegment) else item
+        segment = v11.MessageSegment(fields.get("type"), fields.get("data") or {})
         if segment.type == "node":
             yield from _flatten(segment.data.get("content"))
         else:

@@ -5,14 +5,13 @@ from typing import Any
 from cachetools import TTLCache
 from nonebot.adapters import Bot, Event, Message, MessageSegment
 from nonebot.adapters.onebot import v12
-from nonebot.compat import type_validate_python
 from nonebot.exception import AdapterException
 
 from ..util.loose import Json, mapping
 from .base import STAND_IN_GROUP, Quote, Sent
 from .ids import made_up_id
 from .media import Media, joined, json_card, xml_card
-from .onebot import OneBot, friend, member
+from .onebot import OneBot, as_message, friend, member
 from .parts import Mention
 
 
@@ -117,7 +116,7 @@ class OneBotV12(OneBot):
         if api != "send_message":
             return None
         group = str(data.get("group_id", "")) if data.get("detail_type") == "group" else ""
-        message = type_validate_python(v12.Message, data.get("message", ""))
+        message = as_message(v12.Message, data.get("message", ""))
         message_id = str(mapping(result).get("message_id", ""))
         return Sent(group, str(data.get("user_id", "")), message, message_id)
 

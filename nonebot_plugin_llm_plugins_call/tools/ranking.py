@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 from math import log
 
 from ..platforms.parts import PLACEHOLDER
@@ -46,6 +47,8 @@ def weigh(*fields: tuple[str, float]) -> dict[str, float]:
     return {term: count / (count + _SATURATION * length) for term, count in counts.items()}
 
 
+# A request ranks its sentence among the manuals, and again among the learned sentences.
+@lru_cache(maxsize=16)
 def _query_terms(sentence: str) -> list[str]:
     every = dict.fromkeys(terms(PLACEHOLDER.sub(" ", sentence)) + _kinds(sentence))
     found = [term for term in every if not _FUNCTION_WORDS.issuperset(term)]
