@@ -221,3 +221,11 @@ async def test_at_a_questions_own_priority_its_answer_is_not_routed(tmp_path):
             await room.say(command)
             assert await room.say("@bot 小明") == [f"{label}<小明>"]
         assert not world.model.requests
+
+
+async def test_at_that_priority_a_question_for_anyone_gets_only_its_own_answer(tmp_path):
+    async with running(tmp_path, ["quiz", "weather"], "plugins_call_priority=0") as world:
+        room, weather = world.room(), call("plugins_weather", "/天气 北京")
+        await room.say("/等任何人")
+        assert (await world.room().say("@bot 冷吗", weather))[-1] == "weather</天气 北京>"
+        assert await room.say("@bot 小明", weather) == ["waiter<小明>"]

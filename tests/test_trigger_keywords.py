@@ -35,7 +35,7 @@ async def _(matcher: Matcher, event: Event):
     if "黑户" in event.get_plaintext():
         matcher.stop_propagation()
 """
-BOT = {"plugins": ["weather", "keywords"], "files": {"keywords.py": KEYWORDS}}
+BOT = {"plugins": ["weather", "keywords", "quiz"], "files": {"keywords.py": KEYWORDS}}
 WEATHER = call("plugins_weather", "/天气 北京")
 
 
@@ -45,6 +45,13 @@ async def test_the_command_is_offered_after_the_plugins_reply(room, word, reply)
     assert first == reply
     assert offer.startswith("将要执行：/天气 北京")
     assert await room.say("确认") == ["weather</天气 北京>"]
+
+
+async def test_it_is_offered_while_a_plugin_waits_for_someone_else(room):
+    await room.say("/等任何人")
+    _, offer = await room.other().say("@bot 明天出门，北京冷吗", WEATHER)
+    assert offer.startswith("将要执行：/天气 北京")
+    assert await room.say("好") == ["waiter<好>"]
 
 
 async def test_small_talk_gets_no_second_reply(room):

@@ -120,7 +120,7 @@ class Trigger:
         keeps_small_talk = self._config.plugins_call_priority is not None and settings.chat
         handover = Handover(yields_small_talk=self._ahead and not keeps_small_talk)
         self._watcher.heard(event, session)
-        questions = open_questions() if self._matcher.priority <= 0 else []
+        questions = open_questions()
         mention = _Mention(platform, bot, event, session, earlier, Activity(), handover, questions)
         return self._following(mention, state)
 
@@ -178,11 +178,11 @@ class Trigger:
         mention.inventory = inventory
         later = self._matcher.priority if self._ahead and not mention.blocked else None
         mention.misreader = await misread_by(
-            mention.activity, inventory, mention.platform, bot, event
+            mention.activity, inventory, mention.platform, bot, event, mention.questions
         )
         if self._has_taker(mention, inventory):
             return False
-        if asker := await answered(mention.questions, bot, event):
+        if asker := await answered(self._still_to_come(mention.questions), bot, event):
             mention.reason, mention.owner = "owner.answers_plugin", asker
         elif typed := await typed_for(bot, event, inventory, from_priority=later):
             mention.reason, mention.owner = "owner.typed", typed
@@ -191,6 +191,13 @@ class Trigger:
         else:
             return True
         return False
+
+    def _still_to_come(self, questions: list[type[Matcher]]) -> list[type[Matcher]]:
+        """Those that we must judge before their turn, which is at priority 0."""
+        if self._matcher.priority == 0:
+            # One with no permission may be another group's. It runs beside us, and shows if not.
+            return [question for question in questions if question.permission.checkers]
+        return questions if self._matcher.priority < 0 else []
 
     async def _start(self) -> None:
         matcher = current_matcher.get()

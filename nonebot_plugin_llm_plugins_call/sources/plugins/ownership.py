@@ -26,7 +26,12 @@ def taker(
 
 
 async def misread_by(
-    activity: Activity, inventory: Inventory, platform: Platform, bot: Bot, event: Event
+    activity: Activity,
+    inventory: Inventory,
+    platform: Platform,
+    bot: Bot,
+    event: Event,
+    earlier_questions: list[type[Matcher]],
 ) -> type[Matcher] | None:
     """The matcher that a word in the sentence set off, if it only said that it can't read it."""
     if len(activity.active) != 1 or not activity.sent:
@@ -38,8 +43,9 @@ async def misread_by(
     said = " ".join(p for p in platform.parts(activity.sent[0].segments) if isinstance(p, str))
     if not did_not_understand(said) or platform.plain_text(bot, event).strip() in command.words:
         return None
-    # One that waits for an answer is still at work.
-    return None if await answered(open_questions(), bot, event) else type(matcher)
+    # One that has asked something since is still at work.
+    asked = [question for question in open_questions() if question not in earlier_questions]
+    return None if await answered(asked, bot, event) else type(matcher)
 
 
 def _takes(matcher: Matcher, inventory: Inventory, public: Permissions) -> bool:
@@ -88,10 +94,13 @@ async def typed_for(
         if not (later or text.startswith(command.heads)) or not command.kind.specific:
             continue
         heads = [head for head in command.heads if text.startswith(head)]
-        if any(head.startswith(starts) or not head.startswith(bare(head)) for head in heads):
-            return matcher
+        prefixed = any(head.startswith(starts) or not head.startswith(bare(head)) for head in heads)
         state = state or command_state(bot, event)
         trial = await command.dry_run(bot, event, state)
+        # A parser that drops bad arguments without a word leaves the message to nobody.
+        dropped = trial.complaint and not (later or command.merges_quote)
+        if prefixed and not dropped:
+            return matcher
         claims = matcher.block or command.kind is Kind.ANCHORED
         if trial.self_answered or (later and claims and trial.accepted and command.checks):
             return matcher
