@@ -142,6 +142,20 @@ async def test_a_command_that_another_would_take_is_written_again(tmp_path):
         assert "会被插件 earlier 先接走" in world.model.results[0]
 
 
+async def test_the_plugin_that_would_take_it_can_be_used_at_once(tmp_path):
+    usage = "\n".join(f"第{n}条说明，讲的是别的事情，跟这次要做的没有关系" for n in range(200))
+    source = (
+        "import nonebot\nfrom nonebot.plugin import PluginMetadata\n"
+        f"__plugin_meta__ = PluginMetadata('预报', '看天', {'/天气 <城市> 单位：市\n' + usage!r})\n"
+        "first = nonebot.on_command('天气', priority=0, block=True)\n"
+        "@first.handle()\nasync def _(): await first.finish('earlier')"
+    )
+    async with running(tmp_path, ["weather", "earlier"], files={"earlier.py": source}) as world:
+        attempts = (call(name, "/天气 北京") for name in ("plugins_weather", "earlier"))
+        assert (await world.room().say("@bot 冷吗", *attempts))[-1] == "earlier"
+        assert "/天气 <城市>" in world.model.results[0]
+
+
 async def test_a_command_that_takes_a_word_from_admins_only_is_in_nobody_elses_way(tmp_path):
     source = (
         "import nonebot\nfrom nonebot.adapters.onebot.v11 import GROUP_ADMIN as ADMIN\n"

@@ -78,6 +78,20 @@ def test_a_line_says_that_there_are_options_which_it_has_no_room_for():
     assert (lines["oven"].text, lines["oven"].shows) == ("oven 厨房：/烤 [-…]", set())
 
 
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        (CommandInfo(("先烤…再烤…",)), "先烤<1>再烤<2>"),
+        (CommandInfo(("先烤…再烤…",), notes=(PROSE,)), "先烤<1>再烤<2>"),
+        (CommandInfo(("烤…",)), "烤…"),
+        (CommandInfo(("/烤",), notes=("choices:15|45",)), "/烤 choices:15|45"),
+    ],
+)
+def test_a_line_tells_how_many_arguments_there_are_and_which(command, shown):
+    lines = index_of([MenuItem("oven", Description("厨房", "厨房", commands=(command,)))])
+    assert lines["oven"].text == f"oven 厨房：{shown}"
+
+
 def test_help_prefers_the_line_that_shows_the_arguments():
     oven = item("oven", ("/烤", "烤炉 v1.0", "/烤 <食物>"))
     assert usage_of(caller_saying("怎么烤"), oven, oven.commands[0]) == "/烤 <食物>"

@@ -112,17 +112,25 @@ class Toolbox:
         """A command runs only if the model could see how to write it."""
         checked = await self.menu.check(caller, call)
         name, command = call.name, call.string("command")
-        if name not in self.menu.items or self._has_shown(name):
+        if name not in self.menu.items:
             return checked
-        if isinstance(checked, Action):
+        if isinstance(checked, Result) and checked.status is Status.INVALID:
+            return self._with_manuals(caller, checked, call)
+        if isinstance(checked, Action) and not self._has_shown(name):
             # Several matchers may take one command, and the lines of any of them explain it.
             unseen = [self._is_unseen(name, key, checked) for key in checked.sections]
             needs_manual = unseen and all(unseen)
             return self._open(caller, name, command, checked.sections) if needs_manual else checked
-        if isinstance(checked, Result) and checked.status is Status.INVALID:
-            opened = self._open(caller, name, command)
-            return replace(opened, output=f"{checked.output}\n{opened.output}")
         return checked
+
+    def _with_manuals(self, caller: Caller, refused: Result, call: ToolCall) -> Result:
+        """The tool's own, and that of a rival, which the model may turn to next."""
+        tools = dict.fromkeys([call.name, self.menu.resolve(refused.rival)])
+        unseen = [n for n in tools if n and n in self.menu.items and not self._has_shown(n)]
+        if not unseen:
+            return refused
+        manuals = [self._open(caller, name, call.string("command")).output for name in unseen]
+        return Result(Status.OPENED, "\n".join([refused.output, *manuals]), opened=tuple(unseen))
 
     def _has_shown(self, name: str) -> bool:
         """Whether the model has all that opening the tool would give it."""

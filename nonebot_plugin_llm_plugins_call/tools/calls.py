@@ -74,6 +74,8 @@ class Result:
     sent: tuple[Part, ...] = ()
     # The tools whose manuals `output` holds.
     opened: tuple[str, ...] = ()
+    # The plugin that would take the command first.
+    rival: str = ""
     # `reply` is a question, whose answer needs no mention.
     asks: bool = False
     # What the plugin said, if that reads as its usage or as an error about the arguments.

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count
 
 from ..util.text import WILDCARD, bare, cut, first_clauses, tokens
 from .item import MenuItem
@@ -51,7 +52,7 @@ class IndexLine:
 @lru_cache(maxsize=4096)
 def _brief(command: CommandInfo) -> str:
     """A short line that shows how its arguments are written, if there is one."""
-    forms = "|".join(command.shown_forms)
+    forms = "|".join(map(_with_places, command.shown_forms))
     if command.notes and _UNTOLD.search(" ".join(command.syntax)):
         lines = [] if _PART.search(" ".join(command.syntax)) else _templates(command)
     elif command.syntax:
@@ -59,6 +60,8 @@ def _brief(command: CommandInfo) -> str:
         syntax = re.sub(r"\w+:(?=Image|At\b)", "", " ".join(command.syntax))
         choices = (note for note in command.notes if note.startswith(CHOICES))
         lines = [" ".join([forms, syntax, *choices])]
+    elif [note.startswith(CHOICES) for note in command.notes] == [True]:
+        lines = [f"{forms} {command.notes[0]}"]
     elif not command.is_explained:
         # A form doesn't show the optional parts of a pattern.
         pattern = f" regex:{command.pattern}" if "?" in command.pattern else ""
@@ -74,6 +77,14 @@ def _brief(command: CommandInfo) -> str:
     words = [bare(form) for form in command.shown_forms]
     lines = [line for line in lines[:1] if len(words) < 2 or all(w in line for w in words)]
     return next((line for line in lines if tokens(line) <= MAX_BRIEF), "")
+
+
+def _with_places(form: str) -> str:
+    """`a…b…` would read as a list of any length, so its places get numbers."""
+    if form.count(WILDCARD) < 2:
+        return form
+    numbers = count(1)
+    return re.sub(WILDCARD, lambda _: f"<{next(numbers)}>", form)
 
 
 def _templates(command: CommandInfo) -> list[str]:
@@ -105,7 +116,7 @@ def _name(command: CommandInfo) -> str:
         return command.shortcuts
     # Unaware of them, the model would drop what the person asked for beyond the bare command.
     options = f" [-{WILDCARD}]" * any("[-" in syntax for syntax in command.syntax)
-    return "|".join(cut(form, 16) for form in command.shown_forms) + (
+    return "|".join(_with_places(cut(form, 16)) for form in command.shown_forms) + (
         WILDCARD if command.needs_argument else options
     )
 

@@ -109,7 +109,7 @@ class PluginTool:
         match = replace(match, commands=list(filter(usable, match.commands)))
         if other := await taken_by(caller, match, self.guards().clashing):
             name = (other.matcher.plugin_id or "").partition(":")[0].removeprefix("nonebot_plugin_")
-            return invalid(caller, "prompt.taken", name=name)
+            return replace(invalid(caller, "prompt.taken", name=name), rival=name)
         public = all(
             command.admits(caller.members_pass | caller.public) for command in match.involved
         )
