@@ -181,7 +181,7 @@ async def test_the_words_that_a_handler_takes_are_shown_where_nothing_lists_them
     async with running(tmp_path, ["cafe"], "plugins_call_metadata_file=o.yaml", files) as world:
         await world.room().say("@bot 你好", "好")
         choices = [line for line in world.model.tools["cafe"].splitlines() if "choices:" in line]
-        assert choices == ["choices:中杯|大杯|小杯"] * shared
+        assert choices == ["点单 <size> choices:中杯|大杯|小杯"] * shared
 
 
 LAUNDRY = """
@@ -194,6 +194,7 @@ GUESTS = ["小王", "小李"] + get_driver().config.guests
 OWNERS = ["12345678", "87654321"]
 
 
+@on_command("脱水").handle()
 @on_command("烘干").handle()
 async def _(given=CommandArg()):
     print(str(given) not in MINUTES or str(given) == "结束")
@@ -221,8 +222,12 @@ async def test_a_plain_commands_values_are_shown_only_if_its_source_lists_them(t
     async with running(tmp_path, ["laundry"], env, files) as world:
         await world.room().say("@bot 你好", "好")
         lines = world.model.tools["laundry"].splitlines()
-        choices = {line.removeprefix("choices:") for line in lines if "choices:" in line}
-        assert choices == {"15|45|120", "快洗|漂洗", "低温|高温"}
+        assert {line for line in lines if "choices:" in line} == {
+            "/烘干 choices:15|45|120",
+            "/脱水 choices:15|45|120",
+            "/洗衣 choices:快洗|漂洗",
+            "/熨烫 choices:低温|高温",
+        }
 
 
 DIARY = """

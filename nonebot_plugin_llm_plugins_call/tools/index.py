@@ -11,7 +11,7 @@ from itertools import count
 
 from ..util.text import WILDCARD, bare, cut, first_clauses, tokens
 from .item import MenuItem
-from .tool import CHOICES, CommandInfo
+from .tool import CommandInfo
 
 # In estimated tokens: for each tool on average, for all of them, and for one command.
 TOKENS_A_TOOL, MAX_TOKENS, MAX_BRIEF = 40, 6500, 22
@@ -58,16 +58,13 @@ def _brief(command: CommandInfo) -> str:
     elif command.syntax:
         # A picture or a person needs no name beside its type.
         syntax = re.sub(r"\w+:(?=Image|At\b)", "", " ".join(command.syntax))
-        choices = (note for note in command.notes if note.startswith(CHOICES))
-        lines = [" ".join([forms, syntax, *choices])]
-    elif [note.startswith(CHOICES) for note in command.notes] == [True]:
-        lines = [f"{forms} {command.notes[0]}"]
+        lines = [" ".join([forms, syntax, *command.choices])]
     elif not command.is_explained:
         # A form doesn't show the optional parts of a pattern.
         pattern = f" regex:{command.pattern}" if "?" in command.pattern else ""
         lines = [forms + pattern]
     elif command.words and not any(map(_NEEDS_CARE.search, command.notes)):
-        lines = _usage_lines(command)
+        lines = _usage_lines(command) or [f"{forms} {each}" for each in command.choices]
     elif command.words:
         # A command that takes only a person has no use for a unit.
         lines = [line for line in _usage_lines(command)[:1] if _ONLY_A_PERSON.match(line)]

@@ -33,7 +33,9 @@ class Section:
 
 
 def _command_section(command: CommandInfo) -> Section:
-    head = " ".join(filter(None, ["|".join(command.forms[:MAX_ALIASES]), *command.syntax]))
+    # Beside its word, or a line that two commands share would be sent for only one of them.
+    arguments = [*command.syntax, *command.choices]
+    head = " ".join(filter(None, ["|".join(command.forms[:MAX_ALIASES]), *arguments]))
     pattern = f"regex:{command.pattern}" if command.pattern else ""
     first = " ".join(filter(None, [head, pattern])) + (f"：{command.doc}" if command.doc else "")
     first += f" → “{command.reply}”" if command.reply else ""
@@ -41,7 +43,7 @@ def _command_section(command: CommandInfo) -> Section:
         return Section(command.key, command.notes, command)
     # Metadata often repeats the command's own help, under a label such as `示例：`.
     news = [n for n in command.notes if re.sub(r"^\w{2}[:：]", "", n) not in command.doc]
-    return Section(command.key, (first, *news), command)
+    return Section(command.key, (first, *(n for n in news if n not in arguments)), command)
 
 
 @dataclass(frozen=True, eq=False)

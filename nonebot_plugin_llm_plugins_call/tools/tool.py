@@ -52,6 +52,11 @@ class CommandInfo:
         return bool(self.notes or self.doc)
 
     @property
+    def choices(self) -> list[str]:
+        """Its note on the values that its handlers take, if it has one."""
+        return [note for note in self.notes if note.startswith(CHOICES)]
+
+    @property
     def takes_arguments(self) -> bool:
         """Options don't count, for a command does its usual job without them."""
         positional = any(not syntax.startswith("[-") for syntax in self.syntax)
