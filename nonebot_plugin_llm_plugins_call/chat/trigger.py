@@ -48,8 +48,6 @@ class _Mention:
     # Noted before the sweep, in which a question that gets its answer disappears.
     questions: list[type[Matcher]]
     judged: bool = False
-    # The plugins' commands as they were when it was judged.
-    inventory: Inventory | None = None
     # Whether a catch-all kept it from our matcher, so that no plugin's turn is still to come.
     blocked: bool = False
     started: bool = False
@@ -148,7 +146,7 @@ class Trigger:
                 yield
                 if not mention.judged and any(matcher.block for matcher in activity.finished):
                     await self._run_after_catch_all(mention, state)
-                inventory = mention.inventory or await self._services.plugins.inventory()
+                inventory = await self._services.plugins.inventory()
                 by_another = activity.spoke_in_this_task or self._has_taker(mention, inventory)
             finally:
                 mention.handover.finish(answered_by_another=by_another)
@@ -175,7 +173,6 @@ class Trigger:
             return False
         mention.judged = True
         bot, event, inventory = mention.bot, mention.event, await self._services.plugins.inventory()
-        mention.inventory = inventory
         later = self._matcher.priority if self._ahead and not mention.blocked else None
         mention.misreader = await misread_by(
             mention.activity, inventory, mention.platform, bot, event, mention.questions

@@ -85,7 +85,9 @@ class OneBot(Platform):
 def as_message[M: Message](kind: type[M], content: Any) -> M:
     """Anything that the API takes as a message. Raises ValueError."""
     # Every message that the bot sends comes here, and validation builds its schema each time.
-    if isinstance(content, str | kind | kind.get_segment_class()):
+    if isinstance(content, kind):
+        return content
+    if isinstance(content, str | kind.get_segment_class()):
         return kind(content)
     return type_validate_python(kind, content)
 

@@ -95,11 +95,12 @@ async def typed_for(
             continue
         heads = [head for head in command.heads if text.startswith(head)]
         prefixed = any(head.startswith(starts) or not head.startswith(bare(head)) for head in heads)
+        if prefixed and (later or command.merges_quote):
+            return matcher
         state = state or command_state(bot, event)
         trial = await command.dry_run(bot, event, state)
         # A parser that drops bad arguments without a word leaves the message to nobody.
-        dropped = trial.complaint and not (later or command.merges_quote)
-        if prefixed and not dropped:
+        if prefixed and not trial.complaint:
             return matcher
         claims = matcher.block or command.kind is Kind.ANCHORED
         if trial.self_answered or (later and claims and trial.accepted and command.checks):
