@@ -1,9 +1,14 @@
 """What the model is offered, and what its commands then reach."""
 
+from concurrent.futures import ThreadPoolExecutor
+
+import nonebot
 import pytest
 
 from kit.model_server import call
 from kit.world import BUILT_IN, SUPERUSER
+from nonebot_plugin_llm_plugins_call.sources.plugins.command import Kind
+from nonebot_plugin_llm_plugins_call.sources.plugins.rules import read_command
 
 BOT = {
     "plugins": [
@@ -65,6 +70,15 @@ async def test_mends_and_runs_every_kind(room, written, answer):
 
 async def test_a_regex_sees_the_text_as_the_adapter_escapes_it(room):
     assert await room.say("@bot 来个", call("plugins_kinds", "括号[a]")) == ["escaped<括号[a]>"]
+
+
+def test_a_pattern_is_read_the_same_while_another_thread_is_busy():
+    matcher = nonebot.on_regex(r"^(\w+)(\+\d)?$")
+    matcher.destroy()
+    with ThreadPoolExecutor(1) as pool:
+        sums = [pool.submit(sum, range(3_000_000)) for _ in range(30)]
+        kinds = {read_command(matcher).kind for _ in iter(sums[-1].done, True)}
+    assert kinds == {Kind.CATCH_ALL}
 
 
 async def test_a_matcher_made_while_running_is_offered(room):

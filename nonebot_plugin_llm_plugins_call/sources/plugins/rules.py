@@ -112,8 +112,10 @@ def _compiled(pattern: str, flags: int) -> regex.Pattern[str]:
 
 def _finds(rule: RegexRule, text: str) -> bool:
     """Some patterns take years on the wrong text, and `re` can't be interrupted."""
+    pattern = _compiled(rule.regex, rule.flags)
     try:
-        return _compiled(rule.regex, rule.flags).search(text, timeout=REGEX_SECONDS) is not None
+        # The limit is on the whole process's CPU, so no other thread may run meanwhile.
+        return pattern.search(text, timeout=REGEX_SECONDS, concurrent=False) is not None
     except TimeoutError:
         return False
 
