@@ -116,10 +116,16 @@ async def test_help_that_the_rule_sends_costs_no_call(room, typed):
     assert len(await room.say(f"@bot {typed}")) == 1
 
 
-async def test_typed_arguments_that_the_parser_drops_in_silence_get_a_guess(room):
-    [question] = await room.say("@bot /mines 要五颗雷", alc("/mines -n 5"))
-    assert question.startswith("将要执行：/mines -n 5")
-    assert await room.say("确认") == ["mines<5>"]
+@pytest.mark.parametrize(
+    ("typed", "command", "answer"),
+    [("/mines 要五颗雷", "/mines -n 5", "mines<5>"), ("$coins 来五个", "$coins 5", "coins<5>")],
+)
+async def test_typed_arguments_that_the_parser_drops_in_silence_get_a_guess(
+    room, typed, command, answer
+):
+    [question] = await room.say(f"@bot {typed}", alc(command))
+    assert question.startswith(f"将要执行：{command}")
+    assert await room.say("确认") == [answer]
 
 
 async def test_an_answer_to_completion_is_not_routed(room):

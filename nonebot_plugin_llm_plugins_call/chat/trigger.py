@@ -53,6 +53,8 @@ class _Mention:
     started: bool = False
     # A matcher that took it for a keyword's sake, and could do nothing with it.
     misreader: type[Matcher] | None = None
+    # Whether it is a typed command that its parser dropped.
+    was_dropped: bool = False
     # Why it isn't ours, and whose it is.
     reason: str = "owner.stopped_elsewhere"
     owner: type[Matcher] | None = None
@@ -181,11 +183,12 @@ class Trigger:
             return False
         if asker := await answered(self._still_to_come(mention.questions), bot, event):
             mention.reason, mention.owner = "owner.answers_plugin", asker
-        elif typed := await typed_for(bot, event, inventory, from_priority=later):
-            mention.reason, mention.owner = "owner.typed", typed
+        elif (typed := await typed_for(bot, event, inventory, from_priority=later)).owner:
+            mention.reason, mention.owner = "owner.typed", typed.owner
         elif not self._services.settings_for(mention.session).enabled:
             mention.reason = "owner.group_off"
         else:
+            mention.was_dropped = typed.was_dropped
             return True
         return False
 
@@ -233,7 +236,8 @@ class Trigger:
                     await chat.say_if_unanswered(caller, caller.text(_OUT_OF_ORDER.key))
                 return services.record(session, unreadable[0])
             heard_by = frozenset(map(type, activity.accepted)) | activity.skipped
-            caller = caller.with_request(heard_by=heard_by, was_misread=bool(mention.misreader))
+            was_misread = mention.was_dropped or mention.misreader is not None
+            caller = caller.with_request(heard_by=heard_by, was_misread=was_misread)
             caller = await self._pictures.offer(caller)
             decision = await services.router.route(caller, chat)
             self._watcher.was_left_to_us(session, frozenset(map(type, activity.accepted)))

@@ -57,7 +57,7 @@ class Request:
     heard_by: frozenset[type[Matcher]] = frozenset()
     # People answer a plugin's output among themselves, and QQ mentions the bot for them.
     is_aside: bool = False
-    # Another plugin took it for its own command, and said that it didn't understand.
+    # Another plugin took it for its own command, and could not read it.
     was_misread: bool = False
 
     @property

@@ -119,6 +119,7 @@ def answering(label, command, **options):
 
 answering("hidden", Alconna("backdoor", meta=CommandMeta(hide=True)))
 answering("hug", Alconna("hug", Args["value", At]))
+answering("coins", Alconna(["$"], "coins", Args["value", int]))
 answering("origin", Alconna("origin"), use_origin=True)
 answering("merge", Alconna("merge", Args["value", str]), extensions=[ReplyMergeExtension()])
 answering("knock", Alconna("knock", Args["value", str]), extensions=[Doorman])

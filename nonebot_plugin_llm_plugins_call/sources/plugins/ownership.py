@@ -1,6 +1,7 @@
 """Whether a message already belongs to another plugin."""
 
 from itertools import chain
+from typing import NamedTuple
 
 from nonebot import get_driver
 from nonebot.adapters import Bot, Event
@@ -76,9 +77,15 @@ async def answered(questions: list[type[Matcher]], bot: Bot, event: Event) -> ty
     return None
 
 
+class Typed(NamedTuple):
+    owner: type[Matcher] | None
+    # A parser that drops bad arguments without a word leaves the message to nobody.
+    was_dropped: bool = False
+
+
 async def typed_for(
     bot: Bot, event: Event, inventory: Inventory, *, from_priority: int | None
-) -> type[Matcher] | None:
+) -> Typed:
     """The matcher whose command this is, though it hasn't run.
 
     It may have refused the person, answered inside its rule, or have its turn still to come:
@@ -88,6 +95,7 @@ async def typed_for(
     text = first.data["text"].lstrip() if first.is_text() else ""
     starts = tuple(filter(None, get_driver().config.command_start))
     state: T_State = {}
+    was_dropped = False
     for command in inventory.lookup.candidates(text):
         matcher = command.matcher
         later = from_priority is not None and matcher.priority >= from_priority
@@ -96,13 +104,13 @@ async def typed_for(
         heads = [head for head in command.heads if text.startswith(head)]
         prefixed = any(head.startswith(starts) or not head.startswith(bare(head)) for head in heads)
         if prefixed and (later or command.merges_quote):
-            return matcher
+            return Typed(matcher)
         state = state or command_state(bot, event)
         trial = await command.dry_run(bot, event, state)
-        # A parser that drops bad arguments without a word leaves the message to nobody.
         if prefixed and not trial.complaint:
-            return matcher
+            return Typed(matcher)
+        was_dropped |= prefixed
         claims = matcher.block or command.kind is Kind.ANCHORED
         if trial.self_answered or (later and claims and trial.accepted and command.checks):
-            return matcher
-    return None
+            return Typed(matcher)
+    return Typed(None, was_dropped)
