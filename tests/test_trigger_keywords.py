@@ -3,9 +3,10 @@
 import pytest
 
 from kit.model_server import call
+from kit.world import words
 
 KEYWORDS = """
-from nonebot import on_keyword, on_message
+from nonebot import on_keyword, on_message, on_startswith
 from nonebot.adapters import Event
 from nonebot.matcher import Matcher
 
@@ -30,6 +31,31 @@ async def _(matcher: Matcher):
     await matcher.finish("订好了")
 
 
+@on_startswith(("课间", "1", "#备注"), priority=5).handle()
+async def _(matcher: Matcher, event: Event):
+    if "操" in event.get_plaintext():
+        await matcher.send("做操")
+
+
+@on_startswith("悄悄", priority=5).handle()
+async def _():
+    pass
+
+
+async def listed():
+    return True
+
+
+@on_startswith("拦住", priority=5).handle()
+@on_startswith("挑人", permission=listed, priority=5).handle()
+@on_startswith("挑话", rule=listed, priority=5).handle()
+async def _(matcher: Matcher, event: Event):
+    if "操" in event.get_plaintext():
+        await matcher.send("做操")
+    elif "拦住" in event.get_plaintext():
+        matcher.stop_propagation()
+
+
 @on_message(priority=20, block=False).handle()
 async def _(matcher: Matcher, event: Event):
     if "黑户" in event.get_plaintext():
@@ -52,6 +78,32 @@ async def test_it_is_offered_while_a_plugin_waits_for_someone_else(room):
     _, offer = await room.other().say("@bot 明天出门，北京冷吗", WEATHER)
     assert offer.startswith("将要执行：/天气 北京")
     assert await room.say("好") == ["waiter<好>"]
+
+
+@pytest.mark.parametrize("sentence", ["课间想出去走走，北京冷吗", "10分钟后到北京，冷吗"])
+async def test_a_sentence_that_only_starts_with_a_plugins_word_gets_its_command(room, sentence):
+    [offer] = await room.say(f"@bot {sentence}", WEATHER)
+    assert offer.startswith("将要执行：/天气 北京")
+    assert await room.say("确认") == ["weather</天气 北京>"]
+
+
+async def test_small_talk_that_only_starts_with_a_plugins_word_is_answered(room):
+    assert await room.say("@bot 课间好无聊啊", "是啊") == [words("是啊")]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("课间", "课间 十点到十点半", "#备注北京很冷", "悄悄记下这句话"),
+        *("拦住这句话别管", "挑人的这句话", "挑话的这句话", "课间黑户问北京冷吗"),
+    ],
+)
+async def test_a_silence_that_may_be_meant_keeps_the_message_from_us(room, typed):
+    assert await room.say(f"@bot {typed}") == []
+
+
+async def test_a_sentence_that_the_plugin_answers_stays_its_own(room):
+    assert await room.say("@bot 课间该做操了") == ["做操"]
 
 
 async def test_small_talk_gets_no_second_reply(room):

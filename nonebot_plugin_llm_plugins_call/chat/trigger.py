@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from nonebot import logger, on_message
 from nonebot.adapters import Bot, Event
@@ -16,7 +16,7 @@ from ..platforms import Platform, platform_for
 from ..platforms.activity import Activity, activity_of, observing
 from ..platforms.hooks import FIRST, LAST, Following, PlainRule, follow_events
 from ..services import Services
-from ..sources.plugins.ownership import answered, misread_by, taker, typed_for
+from ..sources.plugins.ownership import answered, misread_by, passed_over_by, taker, typed_for
 from ..sources.plugins.rules import open_questions
 from ..sources.plugins.source import Inventory
 from ..sources.plugins.sweep import run_bans
@@ -53,11 +53,18 @@ class _Mention:
     started: bool = False
     # A matcher that took it for a keyword's sake, and could do nothing with it.
     misreader: type[Matcher] | None = None
+    # Those that it started by chance, and that did nothing.
+    passed_over: list[type[Matcher]] = field(default_factory=list)
     # Whether it is a typed command that its parser dropped.
     was_dropped: bool = False
     # Why it isn't ours, and whose it is.
     reason: str = "owner.stopped_elsewhere"
     owner: type[Matcher] | None = None
+
+    @property
+    def mistaken(self) -> list[type[Matcher]]:
+        """The matchers that ran on it, though it was not for them."""
+        return [*filter(None, [self.misreader]), *self.passed_over]
 
 
 class Trigger:
@@ -166,7 +173,7 @@ class Trigger:
 
     def _has_taker(self, mention: _Mention, inventory: Inventory) -> bool:
         public = mention.platform.public_checks(mention.event)
-        if found := taker(mention.activity, inventory, public, self._matcher, mention.misreader):
+        if found := taker(mention.activity, inventory, public, self._matcher, *mention.mistaken):
             mention.reason, mention.owner = "owner.taken", type(found)
         return found is not None
 
@@ -179,6 +186,9 @@ class Trigger:
         mention.misreader = await misread_by(
             mention.activity, inventory, mention.platform, bot, event, mention.questions
         )
+        text = mention.platform.plain_text(bot, event).strip()
+        public = mention.platform.public_checks(event)
+        mention.passed_over = passed_over_by(mention.activity, inventory, public, text)
         if self._has_taker(mention, inventory):
             return False
         if asker := await answered(self._still_to_come(mention.questions), bot, event):
@@ -203,8 +213,8 @@ class Trigger:
         matcher = current_matcher.get()
         mention: _Mention = matcher.state[_MENTION]
         waits = self._ahead and not mention.blocked
-        # A misreader that blocks has kept the message from later bans, as it has from us.
-        blocker = mention.misreader if mention.misreader and mention.misreader.block else None
+        # One that blocked by mistake has kept the message from later bans, as it has from us.
+        blocker = next((each for each in mention.mistaken if each.block), None)
         last = self._matcher if waits else blocker
         if last and await self._is_banned_later(mention, last.priority, matcher.state):
             return matcher.stop_propagation()
@@ -236,7 +246,7 @@ class Trigger:
                     await chat.say_if_unanswered(caller, caller.text(_OUT_OF_ORDER.key))
                 return services.record(session, unreadable[0])
             heard_by = frozenset(map(type, activity.accepted)) | activity.skipped
-            was_misread = mention.was_dropped or mention.misreader is not None
+            was_misread = mention.was_dropped or bool(mention.mistaken)
             caller = caller.with_request(heard_by=heard_by, was_misread=was_misread)
             caller = await self._pictures.offer(caller)
             decision = await services.router.route(caller, chat)

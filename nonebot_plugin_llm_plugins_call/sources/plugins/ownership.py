@@ -1,5 +1,6 @@
 """Whether a message already belongs to another plugin."""
 
+import re
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,14 +13,14 @@ from ...platforms import Permissions, Platform, permits
 from ...platforms.activity import Activity
 from ...util.text import bare
 from .chat_plugins import answers_later
-from .command import Kind
+from .command import Command, Kind
 from .replies import did_not_understand
 from .rules import command_state, is_question, open_questions
 from .source import Inventory
 
 
 def taker(
-    activity: Activity, inventory: Inventory, public: Permissions, *exempt: type[Matcher] | None
+    activity: Activity, inventory: Inventory, public: Permissions, *exempt: type[Matcher]
 ) -> Matcher | None:
     """The matcher that made the message its own, among those that have had their turn."""
     quiet = (matcher for matcher in activity.accepted if _takes(matcher, inventory, public))
@@ -47,6 +48,27 @@ async def misread_by(
     # One that has asked something since is still at work.
     asked = [question for question in open_questions() if question not in earlier_questions]
     return None if await answered(asked, bot, event) else type(matcher)
+
+
+def passed_over_by(
+    activity: Activity, inventory: Inventory, public: Permissions, text: str
+) -> list[type[Matcher]]:
+    """The matchers whose word a sentence happens to start with, and that left it alone."""
+    idle = (m for m in activity.finished if "block" not in vars(m) and m not in activity.active)
+    commands = filter(None, (inventory.commands.get(type(matcher)) for matcher in idle))
+    return [c.matcher for c in commands if _runs_on(c, text) and _silence_declines(c, public)]
+
+
+def _silence_declines(command: Command, public: Permissions) -> bool:
+    """Not where it never answers, or answers later, or may be there to stop certain people."""
+    picky = command.custom_rules or not command.admits(public)
+    return command.speaks and not answers_later(command) and not (picky and command.matcher.block)
+
+
+def _runs_on(command: Command, text: str) -> bool:
+    """Whether the text goes on from the command's word as prose does, with no prefix or space."""
+    head = max(filter(text.startswith, command.heads), key=len, default="")
+    return head[:1].isalnum() and re.match(r"\w.{2}", text.removeprefix(head)) is not None
 
 
 def _takes(matcher: Matcher, inventory: Inventory, public: Permissions) -> bool:
