@@ -58,6 +58,19 @@ async def test_a_silent_command_is_announced_once_it_has_run(room):
     assert (ran.params["note"], announced.text) == ("quiet ran", "执行指令：/quiet")
 
 
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("/绑定房间", "/绑定房间"),
+        ("/绑定房间 hunter2", "/绑定房间 ***"),
+        ("/绑定房间hunter2", "/绑定房间 ***"),
+    ],
+)
+async def test_the_announcement_never_masks_the_commands_own_word(room, command, shown):
+    said = await room.say("@bot 连上那间屋", call("plugins_mirror", command))
+    assert said == [f"执行指令：{shown}"]
+
+
 async def test_the_announcement_repeats_no_link_or_password(room):
     command = call("plugins_mirror", "/quiet evil.example.com 密码 hunter2")
     assert await room.say("@bot 存一下", command) == ["执行指令：/quiet 密码 ***"]

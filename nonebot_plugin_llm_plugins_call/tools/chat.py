@@ -99,8 +99,9 @@ class Announcer:
             return
         if self._sending is None:
             arguments = without_links(action.arguments, file_names_in(caller.request.said))
-            shown = one_line(action.text.removesuffix(action.arguments) + arguments)
-            text = caller.text(key, command=cut(without_credentials(shown), 60))
+            word = action.text.removesuffix(action.arguments)
+            shown = one_line(without_credentials(word + arguments, command=word))
+            text = caller.text(key, command=cut(shown, 60))
             # In a task of its own, or it would count as the plugin's output.
             self._sending = spawn(self.chat.say(caller, text))
         await asyncio.wait([self._sending])

@@ -39,7 +39,7 @@ async def _(event: Event):
     )
 
 
-@on_command("quiet").handle()
+@on_command("quiet", aliases={"绑定房间"}).handle()
 async def _():
     await note("quiet ran")
 
