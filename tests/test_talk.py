@@ -124,6 +124,12 @@ async def test_a_waiters_question_is_answered_too(room):
     assert said[-1] == "waiter<小明>"
 
 
+async def test_a_colon_asks_only_at_the_end_of_a_reply(room):
+    assert (await room.say("@bot 我叫小满", fussy("/留名"), "小满"))[-1] == "留名<小满>"
+    assert (await room.say("@bot 有新鲜事没", fussy("/小报")))[-1].endswith("一切都好")
+    await room.say("算了")
+
+
 async def test_an_invented_answer_and_an_are_you_sure_are_left_to_the_person(room):
     assert (await room.say("@bot 记件事", fussy("/备忘"), fussy("买菜")))[-1] == "要记什么？"
     assert await room.say("浇花") == ["备忘<浇花>"]

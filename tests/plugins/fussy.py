@@ -18,6 +18,8 @@ def asking(word, question):
 asking("备忘", "要记什么？")
 asking("冲印", "请输入模式: gray 或 color")
 asking("订座", "请输入位置，如：靠窗、过道")
+asking("留名", "昵称：")
+asking("小报", "日期：今天\n内容：\n一切都好")
 asking("发车", "确定要发车？输入车次继续")
 
 

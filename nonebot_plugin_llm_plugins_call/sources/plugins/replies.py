@@ -30,7 +30,7 @@ _ASKS_CONSENT = re.compile(
     re.IGNORECASE,
 )
 _ASKS_FOR_INPUT = re.compile(
-    r"[?？:：]|请.{0,3}[发回提选告填说给指写]|输入|什么|啥|哪|多[少久]|几|谁|enter|send|which|what",
+    r"[?？]|[:：]\s*$|请.{0,3}[发回提选告填说给指写]|输入|什么|啥|哪|多[少久]|几|谁|enter|send|which|what",
     re.IGNORECASE,
 )
 _BETWEEN = re.compile(r" *(?:或者?|还是|\bor\b|[/、|]) *")
