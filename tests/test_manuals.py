@@ -66,6 +66,11 @@ def build_menu(add):
     add("刷油 油名", "防止粘住")
     add("装盘", "端上桌")
     add("拆炉 编号", "再也不烤了")
+
+
+def list_commands(add):
+    add("加炭 块数 添几块炭", "翻面 把食物翻过来", "刷油 油名 刷上一层", "装盘 盛到盘子里")
+    add("扇风 次数 扇几下", "预热 度数 先烧一会")
 '''
 METADATA = """\
 Metadata-Version: 2.1
@@ -90,6 +95,26 @@ Version: 1.0
 OVEN_LEDGER=/记账 # 账本的名字
 
 启用配置项 oven_fan 后，“装盘”会先吹凉
+
+在 .env 里可以关掉“装盘”
+
+1.2.0 修复了“装盘”的问题
+
+~~`/装盘 <盘号>` 已经停用~~
+
+### 刷油
+
+`刷油 哪面 几遍`
+
+例如 `刷油 正面 2` 会在朝上的那一面刷两遍油，刷完以后要等它慢慢渗进去才能接着做别的事情
+
+用 `刷油 反面 3` 之前记得先把食物翻过来，否则油会滴进炭火里面冒出很大的烟把整个院子都熏黑
+
+试过 `刷油 侧面 4` 的人都说不太划算，因为侧面本来就不容易粘在架子上而且还白白浪费许多材料
+
+## 常见问题
+
+“装盘”没反应就重启机器人
 """
 FROM_SOURCE = ["/烤 <食物> <时长>", "单位是秒", "/预热 [度数]", "1 到 5 之间的辣度", "炉门打开成功"]
 
@@ -111,7 +136,7 @@ async def test_a_published_plugins_manual_comes_from_all_that_it_says(tmp_path):
         assert [part for part in FROM_SOURCE if part not in world.model.tools["oven"]] == []
         for line in ("加炭 块数：让火更旺", "/记账 [日期]\n[明细]", "<时长> | 放进炉子"):
             assert line in world.model.tools["oven"]
-        for line in ("请直接使用【占座】", "\n扇风 @某人 3下"):
+        for line in ("请直接使用【占座】", "\n扇风 @某人 3下", "\n刷油 哪面 几遍"):
             assert line in world.model.tools["oven"]
         for hidden in (
             "pip install",
@@ -120,6 +145,7 @@ async def test_a_published_plugins_manual_comes_from_all_that_it_says(tmp_path):
             "拆炉",
             "再也不烤",
             "hush-hush-value",
+            *("添几块炭：", ".env", "1.2.0", "盘号", "重启机器人"),
         ):
             assert hidden not in world.model.seen
         [usage] = await world.room().say("@bot 烤 怎么用", call("show_help", name="oven"))

@@ -1,4 +1,4 @@
-"""Each private name of NoneBot and Alconna that we use: these fail when one changes."""
+"""Each private name of NoneBot, Alconna and Python that we use: these fail when one changes."""
 
 import inspect
 from unittest.mock import AsyncMock
@@ -10,6 +10,7 @@ from nonebot.adapters.onebot import v11
 from nonebot.dependencies import Dependent, Param
 from nonebot.matcher import Matcher
 from nonebot.params import CommandArg
+from nonebot.rule import ArgumentParser
 
 from nonebot_plugin_llm_plugins_call.platforms import platform_for
 from nonebot_plugin_llm_plugins_call.sources.plugins.any_alconna import _RULE_MODULES
@@ -67,6 +68,16 @@ def test_a_handlers_dependency_shows_that_it_reads_arguments():
         matcher = nonebot.on_message(handlers=[handler])
         matcher.destroy()
         assert read_command(matcher).reads_arguments == (handler is reads)
+
+
+def test_a_shell_commands_subcommands_are_among_its_parsers_actions():
+    parser = ArgumentParser("shelf")
+    subcommands = parser.add_subparsers()
+    subcommands.add_parser("put", aliases=["p"]).add_argument("book")
+    subcommands.add_parser("list").add_argument("--by", choices={"name": 1})
+    matcher = nonebot.on_shell_command("shelf", parser=parser)
+    matcher.destroy()
+    assert read_command(matcher).info.syntax == ("{put,p,list} ...; put book; list [--by {name}]",)
 
 
 def test_stop_propagation_shows_on_the_instance():

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -48,8 +48,11 @@ _UNIT = re.compile(
 )
 # What a README says of the project, and not of a command.
 _BANNER = re.compile(r"(?i)nonebot|✨|^\[x?\s?\]|^\[!\w+\]$")
-# A line of `.env`, of Python or of a folder's tree, and the row that names a table's columns.
-_FOR_OWNERS = re.compile(r"^[A-Z]+_[A-Z_]+ ?=|\bawait |^(?:from \S+ )?import |[├└]─")
+# A line of or about `.env`, or one of Python, of a folder's tree or of a changelog.
+_FOR_OWNERS = re.compile(
+    r"[A-Z]+_[A-Z_]+ ?=|\.env\b|\bawait |^(?:from \S+ )?import |[├└]─|^v?\d+\.\d+\.\d+ "
+)
+# The row that names a table's columns.
 _TABLE_HEAD = re.compile(r"^[^|\n]*\|.*\n(?=[ \t|:]*-[ \t:-]*\|[ \t|:-]*$)", re.M)
 _HELP_FUNCTION = re.compile(r"(?i)help|usage")
 _MARKERS = re.compile(r"^(?:#+ |[-*+>•] |\d+[.、)] |[\s|])+|[\s|]+$|`|\\(?=[|<>\[\]*_])")
@@ -176,7 +179,8 @@ def _add_from_source(
         errors = [text for text in errors if set(finder.named(text)) <= {command}]
         lines = map(_cleaned, [*found[command], *_docstrings(command), *errors])
         known = [command.info.key, command.info.doc, *manual.notes[command]]
-        manual.notes[command] += _new_lines(lines, known, MAX_NOTES)
+        order = partial(_templates_first, command)
+        manual.notes[command] += _new_lines(lines, known, MAX_NOTES, order)
         manual.notes[command] += _untold_choices(command, manual.notes[command])
         if not (manual.notes[command] or command.info.doc):
             replies = (t for t in command.code.strings if users[t] == 1 and _SUCCESS.fullmatch(t))
@@ -196,6 +200,13 @@ def _cleaned(line: str) -> str:
 
 def _syntax_first(line: str) -> bool:
     return not re.search(r"[<\[{【@+\d]", line)
+
+
+def _templates_first(command: Command, line: str) -> bool:
+    """A template may have no brackets: only the command's word, and a few more."""
+    word, *rest = line.lstrip("/").split() or [""]
+    is_template = word in command.words and rest and all(map(str.isalnum, rest))
+    return not is_template and _syntax_first(line)
 
 
 def _examples_first(line: str) -> tuple[bool, bool]:
@@ -235,7 +246,7 @@ def _explained(text: str, finder: _Finder) -> Iterator[tuple[str, list[Command]]
         line = one_line(re.sub(r"\s+\|[\s|]+", " | ", line)).replace(_LINE_BREAK, "\n")
         if is_heading or not under or (indent <= depth and not _CONTINUES.match(line)):
             under, depth = named if len(named) <= MAX_NAMED else [], indent
-        is_title = not named and (is_heading or _LABEL.fullmatch(line))
+        is_title = _LABEL.fullmatch(line) or (is_heading and not named)
         says_nothing = is_title or finder.only_lists(line) or _BANNER.search(line)
         if len(named) <= MAX_NAMED and not says_nothing and not _FOR_OWNERS.search(line):
             yield line, named or under
@@ -246,7 +257,9 @@ def _menu_lines(functions: Functions, finder: _Finder) -> Iterator[tuple[Command
     for _, literals in functions:
         entries: dict[Command, str] = {}
         for usage, about in pairwise(literals):
-            for command in finder.starting(usage) if HAN.search(about) else ():
+            # In a list of lines, the next string is another command's.
+            is_about = HAN.search(about) and not finder.starting(about)
+            for command in finder.starting(usage) if is_about else ():
                 entries.setdefault(command, one_line(f"{usage}：{about}"))
         yield from entries.items() if len(entries) >= MIN_MENU else ()
 

@@ -17,13 +17,15 @@ MAX_README = 30_000
 
 _SETUP_HEADING = re.compile(
     r"安装|配置|依赖|环境|许可|协议|致谢|鸣谢|感谢|贡献|联系|交流|赞助|更新|日志|开发|计划|版本"
-    r"|install|licen[cs]e|config|change|todo|contact|sponsor",
+    r"|常见问题|排查|faq|install|licen[cs]e|config|change|todo|contact|sponsor",
     re.IGNORECASE,
 )
 _TAGS = r"a|b|i|p|br|hr|em|div|img|sub|sup|span|code|strong|center|details|summary|h\d|t[adrhb]\w*"
 _MARKUP = re.compile(
     rf"(?s:<!--.*?-->)|</?(?:{_TAGS})\b[^<>]*>|!\[[^\[\]]*\]\([^()]*\)"
     r"|(?<=\])\([^\s()]*[/#.][^\s()]*\)|https?://\S+|\*\*"
+    # Authors strike out what no longer holds.
+    r"|~~[^~\n]+~~"
 )
 _package_names = cache(packages_distributions)
 

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from argparse import ArgumentParser
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, partial
@@ -152,8 +153,17 @@ def _describe(rule: Any) -> tuple[Kind, CommandInfo, tuple[str, ...]]:
 def _shell_syntax(rule: CommandRule | ShellCommandRule) -> tuple[str, ...]:
     if not isinstance(rule, ShellCommandRule) or not rule.parser:
         return ()
-    usage = one_line(rule.parser.format_usage()).partition(rule.parser.prog)[2]
-    return tuple(filter(None, [usage.replace("[-h]", "").strip()]))
+    lines = (one_line(parser.format_usage()) for parser in _parsers(rule.parser))
+    usages = (one_line(line.partition(rule.parser.prog)[2].replace("[-h]", "")) for line in lines)
+    return tuple(filter(None, ["; ".join(usages)]))
+
+
+def _parsers(parser: ArgumentParser) -> list[ArgumentParser]:
+    """Its own usage only names its subcommands, so theirs follow it."""
+    choices = (action.choices for action in parser._actions if isinstance(action.choices, dict))
+    inner = (each for named in choices for each in named.values())
+    own = dict.fromkeys(each for each in inner if isinstance(each, ArgumentParser))
+    return [parser, *(each for subcommand in own for each in _parsers(subcommand))]
 
 
 def _doc(matcher: type[Matcher]) -> str:
