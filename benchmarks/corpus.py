@@ -20,10 +20,20 @@ from .relay import run_with_relay
 
 HERE = Path(__file__).parent
 DATA, WORK = HERE / "data", HERE / ".work"
-PINS = dict(line.split()[::-1] for line in (DATA / "plugins.txt").read_text().splitlines())
+PINS, OTHER_PINS = (
+    dict(line.split()[::-1] for line in (DATA / name).read_text().splitlines())
+    for name in ("plugins.txt", "other-plugins.txt")
+)
 # One of the plugins imports `imghdr`, which has left the standard library.
 BESIDE = ["nonebot2[fastapi,httpx]", "standard-imghdr"]
-SIDES = {"ours": ["-e", str(ROOT)], "original": ["nonebot-plugin-llm-plugins-call==0.2.1"]}
+SIDES = {
+    "ours": [*PINS.values(), "-e", str(ROOT)],
+    "original": [*PINS.values(), "nonebot-plugin-llm-plugins-call==0.2.1"],
+    "other-plugins": [
+        *(*OTHER_PINS.values(), "-e", str(ROOT)),
+        *("--overrides", DATA / "other-plugins-overrides.txt"),
+    ],
+}
 
 FILLER = """\
 from nonebot import on_command, on_fullmatch
@@ -94,7 +104,7 @@ def prepare(*sides, relay_to=None):
         # Another Python's packages would stay behind in an environment that is kept.
         subprocess.run(["uv", "venv", "-qc", "-p", sys.executable, WORK / side], check=True)
         packages = ["-c", DATA / "constraints.txt", "--overrides", DATA / "overrides.txt"]
-        packages += ["--compile-bytecode", *BESIDE, *PINS.values(), *SIDES[side]]
+        packages += ["--compile-bytecode", *BESIDE, *SIDES[side]]
         subprocess.run(["uv", "pip", "install", "-q", "-p", python_of(side), *packages], check=True)
     os.environ["BENCHMARK_OFFLINE"] = "1"
     unshare = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]

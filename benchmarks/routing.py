@@ -1,4 +1,4 @@
-"""Plays the sentences to 60 store plugins, with their real handlers, and writes down what ran."""
+"""Plays the sentences to store plugins, with their real handlers, and writes down what ran."""
 
 import argparse
 import asyncio
@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import mean
 
 from . import relay
-from .corpus import PINS, cases, in_language, prepare
+from .corpus import OTHER_PINS, PINS, cases, in_language, prepare
 from .recorded import Recorded, read_lines, write_lines
 from .scripted import for_ours
 from .stage import staged
@@ -31,6 +31,11 @@ def outcome(number, play):
     }
 
 
+def bot_for(sentences):
+    """Its environment and its plugins."""
+    return (sentences, OTHER_PINS) if sentences == "other-plugins" else ("ours", PINS)
+
+
 async def main(options):
     every = cases(options.sentences)
     every = in_language(every, options.language) if options.language else every
@@ -43,7 +48,7 @@ async def main(options):
         print("A scripted model: this measures plumbing and cost, not accuracy.")
     outcomes = {row["number"]: row for row in read_lines(options.outcomes)}
     unanswered = getattr(model, "unanswered", {})
-    async with staged("ours", PINS, env={"plugins_call_rate_limit": 0}) as stage:
+    async with staged(*bot_for(options.sentences), env={"plugins_call_rate_limit": 0}) as stage:
         for number, case in enumerate(every):
             if number not in outcomes:
                 play = await stage.perform(case, model)
@@ -67,7 +72,9 @@ async def main(options):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sentences", choices=["tuning", "unseen"], default="unseen")
+    parser.add_argument(
+        "--sentences", choices=["tuning", "unseen", "other-plugins"], default="unseen"
+    )
     parser.add_argument("--language", choices=["traditional", "english"])
     parser.add_argument("--url", help="a real endpoint; its key is read from BENCHMARK_KEY")
     parser.add_argument("--llm", help="the model at --url")
@@ -75,5 +82,6 @@ if __name__ == "__main__":
     parser.add_argument("--answers", type=Path, help="replay the answers in this file")
     parser.add_argument("--outcomes", type=Path, help="write what ran here; its cases are skipped")
     options = parser.parse_args()
-    prepare("ours", relay_to=options.url and (options.url.rstrip("/"), options.llm))
+    side, _ = bot_for(options.sentences)
+    prepare(side, relay_to=options.url and (options.url.rstrip("/"), options.llm))
     asyncio.run(main(options))

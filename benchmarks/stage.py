@@ -146,7 +146,7 @@ async def staged(side, modules, store=None, fillers=0, *, stubbed=(), env=None, 
     folder, made_up = bot_folder(side, store, fillers)
     for name, text in (files or {}).items():
         (folder / name).write_text(text, encoding="utf-8")
-    stage = Stage(patience=30 if stubbed else 8, logs_requests=side == "ours")
+    stage = Stage(patience=30 if stubbed else 8, logs_requests=side != "original")
     reports, _ = await asyncio.get_running_loop().create_datagram_endpoint(
         lambda: stage, local_addr=("127.0.0.1", 0)
     )
