@@ -11,7 +11,9 @@ from nonebot import on_command
 from nonebot.permission import SUPERUSER
 from nonebot.plugin import PluginMetadata
 
-__plugin_meta__ = PluginMetadata("炉子", "烤东西", "发送 炉子帮助 查看用法")
+USAGE = """发送 炉子帮助 查看用法
+/烤 /撒料 /占座 /加炭 /翻面 <次数>"""
+__plugin_meta__ = PluginMetadata("炉子", "烤东西", USAGE)
 HELP = """
     /预热 [度数] 先把炉子烧热
     /拆炉 编号 只有主人能拆
@@ -37,6 +39,11 @@ async def _():
 @on_command("开门").handle()
 async def _():
     print("炉门打开成功")
+
+
+@on_command("看火").handle()
+async def _():
+    print("请在命令后指定位置: 左 / 右")
 
 
 @on_command("占座").handle()
@@ -112,6 +119,23 @@ OVEN_LEDGER=/记账 # 账本的名字
 
 试过 `刷油 侧面 4` 的人都说不太划算，因为侧面本来就不容易粘在架子上而且还白白浪费许多材料
 
+### 预热
+
+- `-a`：把炉子左边的那一排火眼全都点着，适合只烤一点东西的时候
+- `-b`：连同顶上的发热管一起通电，表皮会更快变得焦黄酥脆
+- `-c`：让背后的风扇转起来吹匀热气，放了好几层也不怕生熟不一
+- `-d`：往底盘里喷少量清水造出蒸汽，做欧式面包时用得上
+- `-e`：到温度以后响铃三声提醒，免得人走开太久忘记回来
+
+### 其他
+
+`/扇风 @某人 -轻轻`
+
+## 附加的写法
+
+- `-轻轻`：不扬起灰
+- `-使劲`：火星会飞
+
 ## 常见问题
 
 “装盘”没反应就重启机器人
@@ -136,7 +160,7 @@ async def test_a_published_plugins_manual_comes_from_all_that_it_says(tmp_path):
         assert [part for part in FROM_SOURCE if part not in world.model.tools["oven"]] == []
         for line in ("加炭 块数：让火更旺", "/记账 [日期]\n[明细]", "<时长> | 放进炉子"):
             assert line in world.model.tools["oven"]
-        for line in ("请直接使用【占座】", "\n扇风 @某人 3下", "\n刷油 哪面 几遍"):
+        for line in ("请直接使用【占座】", "\n扇风 @某人 3下", "\n刷油 哪面 几遍", "左 / 右"):
             assert line in world.model.tools["oven"]
         for hidden in (
             "pip install",
@@ -150,13 +174,21 @@ async def test_a_published_plugins_manual_comes_from_all_that_it_says(tmp_path):
             assert hidden not in world.model.seen
         [usage] = await world.room().say("@bot 烤 怎么用", call("show_help", name="oven"))
         assert "/烤 <食物> <时长>" in usage
-        assert [part for part in ("口令", "oven_fan", "拆炉") if part in usage] == []
+        assert [part for part in ("口令", "oven_fan", "拆炉", "<次数>") if part in usage] == []
         for word in ("撒料", "开门", "预热", "记账", "加炭", "翻面", "刷油", "装盘"):
             assert f"/{word}" in usage
         owner = world.room().other(user=SUPERUSER, group=0)
         report = await owner.report("/llmcall doctor", call("dice", "/roll 6"))
         assert "【1 条指令没有用法说明】" in report
         assert "oven：/开门" in report
+
+
+async def test_every_option_is_told_with_its_command(tmp_path):
+    async with installed(tmp_path) as world:
+        await world.room().say("@bot 你好", "好")
+        manual = world.model.tools["oven"]
+        assert [option for option in "abcde" if f"\n-{option}：" not in manual] == []
+        assert "\n-使劲：火星会飞" in manual.partition("\n/扇风")[2].partition("\n/预热")[0]
 
 
 async def test_a_mention_that_is_copied_from_a_manual_as_text_is_sent_back(tmp_path):

@@ -7,6 +7,7 @@ from ..tools import Caller, CommandInfo, Menu, MenuItem
 from ..util.text import HAN, WILDCARD, bare, cut
 
 MAX_EXAMPLES, MAX_COMMANDS, MAX_OTHERS, MAX_NAME = 4, 8, 30, 10
+MAX_LISTED = 4
 
 # They only sort examples under headings. The first that fits a tool's summary has it.
 _TOPICS = {
@@ -96,12 +97,18 @@ def manual(caller: Caller, menu: Menu, name: str) -> str:
 
 def usage_of(caller: Caller, item: MenuItem, command: CommandInfo) -> str:
     """One line: the plugin's own, where it starts with the command."""
-    notes = ((_respelled(n, item), n in item.description.gathered) for n in command.notes)
+    own = (note for note in command.notes if not _lists_commands(note, item))
+    notes = ((_respelled(note, item), note in item.description.gathered) for note in own)
     fit = [note for note, gathered in notes if not gathered or note.startswith(command.forms)]
     note = max(fit, key=lambda note: bool(_ARGUMENT.search(note)), default=command.doc)
     typed = " ".join([command.main_form, *(_for_people(caller, s) for s in command.syntax)]).strip()
     line = note if note.startswith(command.forms) else f"{typed}：{note}".strip("：")
     return cut(caller.text("chat.with_mention", command=line) if command.to_me else line, 120)
+
+
+def _lists_commands(note: str, item: MenuItem) -> bool:
+    """Such a line would be said again beside each of them."""
+    return sum(any(word in note for word in each.words) for each in item.commands) > MAX_LISTED
 
 
 def _for_people(caller: Caller, syntax: str) -> str:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 from ...tools.tool import CHOICES
@@ -20,8 +20,8 @@ from .usage import blocks
 
 # In estimated tokens: what a command's notes may cost beyond its metadata, and one line of them.
 MAX_NOTES, MAX_LINE = 120, 90
-# The same for the lines about no one command.
-MAX_GENERAL = 1000
+# The same for the lines on a command's options, and for those about no one command.
+MAX_OPTIONS, MAX_GENERAL = 360, 1000
 # In characters: a line this short may be a whole command.
 MAX_EXAMPLE = 8
 MAX_KEYWORDS = 600
@@ -34,13 +34,14 @@ MIN_MENU = 5
 
 # These only choose among a plugin's own texts.
 _TEACHES = re.compile(
-    r"用法|格式|参数|示例|例如|例[:：]|如[:：]|请\w{0,2}(?:输入|提供|指定|使用|填|附)"
+    r"用法|格式|参数|示例|例如|例[:：]|如[:：]|请\w{0,6}(?:输入|提供|指定)|请\w{0,2}(?:使用|填|附)"
     r"|范围|之间|单位|必须|只能|仅支持|可选",
     re.IGNORECASE,
 )
 _CONTINUES = re.compile(
     r"\W*(?:示?例|如|比如|参数|选项|其中|注|说明|格式|用法|e\.?g)|--?[a-z]", re.I
 )
+_OPTION = re.compile(r"(?<![^\s\[])--?[^\W\d]\w*")
 _SUCCESS = re.compile(r"\w{2,12}(?:成功|完成|完毕)\W?")
 _UNIT = re.compile(
     r"^(?!.*(?:wait|delay|interval|timeout))"
@@ -181,10 +182,30 @@ def _add_from_source(
         known = [command.info.key, command.info.doc, *manual.notes[command]]
         order = partial(_templates_first, command)
         manual.notes[command] += _new_lines(lines, known, MAX_NOTES, order)
+        manual.notes[command] += _untold_options(
+            command, manual.notes[command], found[command], loose
+        )
         manual.notes[command] += _untold_choices(command, manual.notes[command])
         if not (manual.notes[command] or command.info.doc):
             replies = (t for t in command.code.strings if users[t] == 1 and _SUCCESS.fullmatch(t))
             manual.replies[command] = _cleaned(next(replies, ""))
+
+
+def _untold_options(
+    command: Command, notes: Sequence[str], own: Sequence[str], loose: Sequence[str]
+) -> list[str]:
+    """Unaware of an option, the model drops a part of the request, or says that it can't be done.
+
+    A list of them may stand apart. It is the command's if its own lines use one of them.
+    """
+    used = set(_OPTION.findall(" ".join(own)))
+    apart = [line for line in loose if _OPTION.match(line)]
+    lines = [*own, *(apart if used.intersection(_OPTION.findall(" ".join(apart))) else ())]
+    told = " ".join([*command.info.syntax, command.info.doc, *notes])
+    explained = {found[0]: _cleaned(line) for line in lines if (found := _OPTION.match(line))}
+    untold = [line for option, line in explained.items() if option not in told]
+    totals = accumulate(map(tokens, untold))
+    return [line for line, total in zip(untold, totals, strict=True) if total <= MAX_OPTIONS]
 
 
 def _untold_choices(command: Command, notes: Sequence[str]) -> list[str]:
