@@ -229,6 +229,12 @@ async def test_a_handler_for_another_kind_of_chat_is_not_said_to_have_run(room):
     assert said == ["这个功能只能私聊我使用。"]
 
 
+async def test_a_handler_for_another_adapter_sends_nobody_to_a_private_chat(room):
+    command = "twelve" if room.world.qq.version == 11 else "eleven"
+    said = await room.say("@bot 用那边的", call("plugins_mirror", command))
+    assert said == ["这个功能不支持当前平台。"]
+
+
 async def test_a_command_after_an_image_is_ours_since_nobody_else_gets_it(room):
     await room.say("[图]@bot /mirror", call("plugins_mirror", "/mirror [image:1]"))
     assert room.notes[0]["message"][1] == ["image", "1"]

@@ -97,6 +97,16 @@ async def _(event: v11.PrivateMessageEvent | v12.PrivateMessageEvent):
     await note("private ran")
 
 
+@on_command("eleven").handle()
+async def _(event: v11.GroupMessageEvent):
+    await note("eleven ran")
+
+
+@on_command("twelve").handle()
+async def _(bot: v12.Bot):
+    await note("twelve ran")
+
+
 @on_command("save").handle()
 async def _():
     await asyncio.to_thread(Path("began").touch)

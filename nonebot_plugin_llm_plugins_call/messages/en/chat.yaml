@@ -37,6 +37,7 @@ people: "People affected: {names}"
 done: "Done: {command}"
 closed_here: That feature is switched off here.
 group_only: That only works in a group.
+other_platform: That doesn't work on this platform.
 private_only: That only works in a private chat with me.
 still_stands: "\"{command}\" has already run, and hasn't been undone."
 answer_plain: just reply

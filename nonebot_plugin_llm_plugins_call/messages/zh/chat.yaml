@@ -37,6 +37,7 @@ people: 涉及：{names}
 done: 已执行：{command}
 closed_here: 这个功能在这里没有开启。
 group_only: 这个功能只能在群里用。
+other_platform: 这个功能不支持当前平台。
 private_only: 这个功能只能私聊我使用。
 still_stands: 刚才的「{command}」已经执行了，不会自动撤销。
 answer_plain: 直接回答

@@ -21,7 +21,7 @@ from .code import Code, depends_on, read_code
 
 # In the state of a dry run: whether the event quotes a message.
 HAS_QUOTE = "_plugins_call_has_quote"
-WRONG_CHAT = Text("prompt.wrong_chat")
+WRONG_CHAT, OTHER_PLATFORM = Text("prompt.wrong_chat"), Text("chat.other_platform")
 
 _MODERATING = re.compile(
     r"set_(?:group_(?!reaction)|essence)|(?:delete|recall)_(?:msg|\w*message)|(?:kick|ban|restrict)_\w*member"
@@ -168,18 +168,34 @@ class Command:
             return refusals[0]
         handlers = self.matcher.handlers
         if handlers and not any(_suits(handler, bot, event) for handler in handlers):
-            return DryRun(False, WRONG_CHAT if self.kind.specific else "")
+            elsewhere = all(_is_for_another_adapter(handler, bot) for handler in handlers)
+            complaint = OTHER_PLATFORM if elsewhere else WRONG_CHAT
+            return DryRun(False, complaint if self.kind.specific else "")
         return next((each for each in trials if each.children or each.names), DryRun(True))
 
     async def _trials(self, bot: Bot, event: Event, state: T_State) -> list[DryRun]:
         return [await check(bot, event, state.copy()) for check in self.checks]
 
 
+def _is_for_another_adapter(handler: Dependent[Any], bot: Bot) -> bool:
+    package = type(bot.adapter).__module__.rpartition(".")[0]
+    foreign = re.compile(rf"(?!{re.escape(package)}\.)nonebot\.adapters\.")
+    return any(
+        all(foreign.match(getattr(kind, "__module__", "")) for kind in _kinds(param.annotation))
+        for param in handler.params
+        if isinstance(param.field_info, BotParam | EventParam)
+    )
+
+
+def _kinds(annotation: Any) -> tuple[Any, ...]:
+    return get_args(annotation) or (annotation,)
+
+
 def _suits(handler: Dependent[Any], bot: Bot, event: Event) -> bool:
     """NoneBot silently skips a handler that is annotated for another kind of chat or bot."""
     given = {BotParam: bot, EventParam: event}
     for param in handler.params:
-        kinds = get_args(param.annotation) or (param.annotation,)
+        kinds = _kinds(param.annotation)
         value = given.get(type(param.field_info))
         checkable = all(isinstance(kind, type) and kind is not Any for kind in kinds)
         if value is not None and checkable and not isinstance(value, kinds):

@@ -23,7 +23,7 @@ from ...tools import (
     refusal,
 )
 from ...util.text import HAN, QQ_NUMBER, bare
-from .command import WRONG_CHAT, Command
+from .command import OTHER_PLATFORM, WRONG_CHAT, Command
 from .guards import Guards
 from .lookup import Lookup
 from .manual import Manual
@@ -97,6 +97,8 @@ class PluginTool:
             return invalid(caller, "prompt.typed_mention", name=copied)
         usable = partial(self.usable, caller.permissions)
         match = await find_match(caller, text, self._lookup, usable)
+        if not match.commands and match.complaint == OTHER_PLATFORM:
+            return forbidden(caller, OTHER_PLATFORM.key)
         if not match.commands and match.complaint == WRONG_CHAT:
             return forbidden(
                 caller, "chat.private_only" if caller.session.group else "chat.group_only"
