@@ -62,11 +62,9 @@ async def main(options):
         write_lines(options.record, unanswered.values())
     print(f"Requests with no answer yet: {len(unanswered)}")
     if wanted := [row for row in rows if row["plugin"]]:
-        for label, key in [
-            ("Start the labelled matcher", "reached"),
-            ("Shortlisted", "shortlisted"),
-        ]:
-            print(f"{label}: {sum(row[key] for row in wanted)}/{len(wanted)}")
+        if reached := [row["reached"] for row in wanted if row["matcher"]]:
+            print(f"Start the labelled matcher: {sum(reached)}/{len(reached)}")
+        print(f"Shortlisted: {sum(row['shortlisted'] for row in wanted)}/{len(wanted)}")
         print(f"Model calls a request: {mean(row['calls'] for row in wanted):.2f}")
 
 
