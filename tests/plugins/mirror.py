@@ -39,7 +39,8 @@ async def _(event: Event):
     )
 
 
-@on_command("quiet", aliases={"绑定房间"}).handle()
+@on_command("绑定房间").handle()
+@on_command("quiet").handle()
 async def _():
     await note("quiet ran")
 
