@@ -8,7 +8,7 @@ from nonebot.adapters import Event
 
 from ..platforms import Mention, without_placeholders
 from ..util.links import file_names_in, without_links
-from ..util.secrets import without_credentials
+from ..util.secrets import masked_arguments
 from ..util.tasks import spawn
 from ..util.text import QQ_NUMBER, bare, cut, one_line
 from .caller import Caller
@@ -100,7 +100,7 @@ class Announcer:
         if self._sending is None:
             arguments = without_links(action.arguments, file_names_in(caller.request.said))
             word = action.text.removesuffix(action.arguments)
-            shown = one_line(without_credentials(word + arguments, command=word))
+            shown = one_line(word + masked_arguments(word, arguments))
             text = caller.text(key, command=cut(shown, 60))
             # In a task of its own, or it would count as the plugin's output.
             self._sending = spawn(self.chat.say(caller, text))

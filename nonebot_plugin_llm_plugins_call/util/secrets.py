@@ -65,15 +65,14 @@ def has_credential(text: str) -> bool:
     return bool(_CREDENTIAL_WORD.search(text) or _KEY_SHAPE.search(text))
 
 
-def without_credentials(text: str, *, context: str = "", command: str = "") -> str:
-    """Masks a member's key or password. If `context` speaks of one, only the first word stays.
+def masked_arguments(word: str, arguments: str) -> str:
+    """A command's word is no secret, but it may tell that all of its arguments are."""
+    hides_all = arguments.strip() and _CREDENTIAL_WORD.search(word)
+    return f" {MASK}" if hides_all else without_credentials(arguments)
 
-    `command` is a plugin's own word that the text starts with, and so no secret.
-    """
-    if command:
-        arguments = text.removeprefix(command)
-        hides_all = arguments.strip() and _CREDENTIAL_WORD.search(command)
-        return command + (f" {MASK}" if hides_all else without_credentials(arguments))
+
+def without_credentials(text: str, *, context: str = "") -> str:
+    """Masks a member's key or password. If `context` speaks of one, only the first word stays."""
     if has_credential(context):
         text = re.sub(r"(?s)(?<=\S)\s.*|(?<=[^\x00-\x7f])[!-~]{4}.*", f" {MASK}", text, count=1)
     if word := _CREDENTIAL_WORD.search(text):
