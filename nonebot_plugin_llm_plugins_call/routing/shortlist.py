@@ -1,9 +1,9 @@
 """The shortlist: the parts of manuals that one request shows the model."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..tools import Caller, Menu, MenuItem
+from ..tools import Caller, CommandInfo, Menu, MenuItem
 from ..tools.index import MAX_ABOUT, IndexLine
 from ..tools.item import Section
 from ..tools.menu import Hit
@@ -120,6 +120,14 @@ def _fitting(sections: Sequence[Section], budget: int, whole: int) -> list[Secti
     return kept
 
 
+def code_of(caller: Caller, commands: Iterable[CommandInfo]) -> list[str]:
+    return [
+        caller.text("prompt.code", command=c.main_form or c.key, code="\n".join(c.code))
+        for c in commands
+        if c.code
+    ]
+
+
 @dataclass(frozen=True)
 class Shortlist:
     # Sent as tools of their own, and in the person's message.
@@ -129,6 +137,8 @@ class Shortlist:
     index: str = ""
     # Index lines for what this person has beyond the public index.
     restricted: str = ""
+    # The nearest command, if its code tells more than its manual.
+    coded: Sequence[CommandInfo] = ()
 
     def manuals(self, caller: Caller) -> str:
         # The best tool also names its other commands, where they are few.
@@ -138,7 +148,7 @@ class Shortlist:
         ]
         # First, for it is the same for all who have a role, and so can be cached too.
         also = self.restricted and caller.text("prompt.also", lines=self.restricted)
-        return "\n".join([also, *parts]).strip()
+        return "\n".join([also, *parts, *code_of(caller, self.coded)]).strip()
 
     def shown(self, name: str) -> Excerpt | None:
         return self.defined.get(name) or self.excerpts.get(name)
@@ -146,10 +156,13 @@ class Shortlist:
 
 def shortlist_for(menu: Menu, said: str, recent: Sequence[str], learned: list[str]) -> Shortlist:
     """`recent` tools ran in the person's last turn, and `learned` ones for similar sentences."""
-    if menu.tokens + FRAME * len(menu.items) <= WHOLE_MENU:
-        return Shortlist({n: excerpt(Hit(item), WHOLE_MENU) for n, item in menu.items.items()}, {})
-    defined = {item.name: excerpt(Hit(item), OPENED) for item in menu.always}
     hits = menu.search(said)
+    nearest = [section.command for hit in hits[:1] for section in hit.best_sections()[:1]]
+    coded = [command for command in nearest if command and command.code_tells_more]
+    if menu.tokens + FRAME * len(menu.items) <= WHOLE_MENU:
+        every = {name: excerpt(Hit(item), WHOLE_MENU) for name, item in menu.items.items()}
+        return Shortlist(every, {}, coded=coded)
+    defined = {item.name: excerpt(Hit(item), OPENED) for item in menu.always}
     by_name = {hit.item.name: hit for hit in hits}
     excerpts: dict[str, Excerpt] = {}
     budget = BUDGET
@@ -162,7 +175,7 @@ def shortlist_for(menu: Menu, said: str, recent: Sequence[str], learned: list[st
     for name in [*recent, *learned[:MAX_LEARNED]]:
         if name in menu.items and name not in defined and name not in excerpts:
             excerpts[name] = excerpt(by_name.get(name) or Hit(menu.items[name]), ADDED)
-    return Shortlist(defined, excerpts, *menu.index_texts)
+    return Shortlist(defined, excerpts, *menu.index_texts, coded=coded)
 
 
 def close_hits(hits: Sequence[Hit]) -> list[Hit]:

@@ -14,11 +14,13 @@ from ..util.loose import Json
 from ..util.markdown import as_plain_text
 from ..util.text import HAN_RUN
 from . import help, prompt
-from .shortlist import ADDED, OPENED, Shortlist, close_hits, excerpt
+from .shortlist import ADDED, OPENED, Shortlist, close_hits, code_of, excerpt
 
 USE_PLUGIN, ASK, SHOW_HELP = "use_plugin", "ask", "show_help"
 BUILT_IN = (USE_PLUGIN, ASK, SHOW_HELP, "schedule", "jobs")
 MAX_FOUND = 3
+# How many of an opened tool's commands come with their code.
+MAX_CODED = 2
 # A short line tells neither an option's values, nor how to mean oneself.
 _NEEDS_DETAIL = re.compile(r"(?:^|\s)--?[a-z]+ +[^\s\d-]|\[at:me\]")
 _OF_A_TIME = re.compile("[今明后每上中下早午晚年月周日天号点小时分秒钟半到一二两三四五六七八九十]")
@@ -148,6 +150,8 @@ class Toolbox:
             is_told = (shown or line.shows) and wording in told
             return not is_told or _NEEDS_DETAIL.search(action.text) is not None
         command = section.command
+        if command.code_tells_more and not command.is_explained:
+            return command not in self.shortlist.coded
         if shown and shown.teaches(section):
             return False
         if key in line.shows:
@@ -163,7 +167,10 @@ class Toolbox:
         # With no command words to list, any line that is left out may be a command.
         budget = OPENED if hit.item.commands else 2 * OPENED
         text = excerpt(hit, budget, needed).entry(caller, every_word=True)
-        return Result(Status.OPENED, text, opened=(name,))
+        nearest = [s for s in hit.best_sections() if s.command and (s.key in needed or not needed)]
+        commands = [s.command for s in nearest[:MAX_CODED] if s.command not in self.shortlist.coded]
+        code = code_of(caller, filter(None, commands))
+        return Result(Status.OPENED, "\n".join([text, *code]), opened=(name,))
 
     def _search(self, caller: Caller, keywords: str) -> Result:
         found = tuple(hit.item.name for hit in close_hits(self.menu.search(keywords))[:MAX_FOUND])

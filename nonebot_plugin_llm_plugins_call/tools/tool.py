@@ -37,6 +37,9 @@ class CommandInfo:
     reply: str = ""
     # Whether its handlers read the text after its word.
     reads_arguments: bool = False
+    # The lines of its code that do so, and whether they tell something that its manual doesn't.
+    code: tuple[str, ...] = ()
+    code_tells_more: bool = False
 
     @cached_property
     def key(self) -> str:

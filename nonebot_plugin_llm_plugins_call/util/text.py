@@ -39,6 +39,16 @@ def tokens(text: str) -> int:
     return len(text.encode()) * 2 // 7 + 1
 
 
+def within(budget: int, lines: Iterable[str]) -> list[str]:
+    """The first lines, as many as fit into so many tokens."""
+    kept = []
+    for line in lines:
+        if (budget := budget - tokens(line)) < 0:
+            break
+        kept.append(line)
+    return kept
+
+
 def cut(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + WILDCARD
 

@@ -28,6 +28,7 @@ you: you
 someone: someone
 partial: " (excerpt)"
 other_commands: "Other commands: {commands}"
+code: "How {command} reads its arguments (an excerpt):\n{code}"
 not_found: No such plugin was found.
 no_such_tool: There is no such tool.
 malformed: The arguments are not a valid JSON object.

@@ -26,6 +26,7 @@ you: 你
 someone: 某人
 partial: （节选）
 other_commands: 其他指令：{commands}
+code: "{command} 读参数的代码（节选）：\n{code}"
 not_found: 没有找到这样的插件。
 no_such_tool: 没有这个工具。
 malformed: 参数不是合法的 JSON 对象。

@@ -32,7 +32,7 @@ class Code:
 def read_code(dependents: Iterable[Dependent[Any]]) -> Code:
     """Of these handlers or hooks, their dependencies, and the helpers that they call."""
     code, seen, dependents = Code(), set[FunctionType](), list(dependents)
-    own = {_package(dependent.call) for dependent in dependents}
+    own = {package_of(dependent.call) for dependent in dependents}
     level = [call for dependent in dependents for call in _calls(dependent)]
     for _ in range(MAX_DEPTH):
         functions, level = _functions(level, code.names), []
@@ -42,7 +42,7 @@ def read_code(dependents: Iterable[Dependent[Any]]) -> Code:
                 names, literals = _contents(function.__code__)
                 code.names.update(names)
                 used = _used(function, names)
-                if _package(function) in own:
+                if package_of(function) in own:
                     code.strings += (text for text in literals if text != function.__doc__)
                     code.strings += (text for value in used for text in _strings(value))
                     code.docstrings += filter(None, [function.__doc__])
@@ -95,15 +95,15 @@ def _functions(values: Iterable[object], names: set[str]) -> list[FunctionType]:
     for value in values:
         if inspect.isroutine(value):
             found.append(value)
-        elif _package(value) not in _LIBRARIES:
+        elif package_of(value) not in _LIBRARIES:
             kind = value if inspect.isclass(value) else type(value)
             for members in map(vars, [value] if inspect.ismodule(value) else kind.__mro__):
                 found += (members[name] for name in sorted({"__call__", *names} & members.keys()))
     found = [f.__func__ if isinstance(f, _METHODS) else f for f in found]
-    return [f for f in found if isinstance(f, FunctionType) and _package(f) not in _LIBRARIES]
+    return [f for f in found if isinstance(f, FunctionType) and package_of(f) not in _LIBRARIES]
 
 
-def _package(value: Any) -> str:
+def package_of(value: Any) -> str:
     owner = value if inspect.isclass(value) or inspect.isroutine(value) else type(value)
     module = value.__name__ if inspect.ismodule(value) else getattr(owner, "__module__", "")
     return str(module).partition(".")[0]

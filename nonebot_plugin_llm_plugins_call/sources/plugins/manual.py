@@ -6,12 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any
 
 from ...tools.tool import CHOICES
 from ...util.secrets import env_secrets, without_keys, without_secrets
-from ...util.text import HAN, cut, one_line, terms, tokens
+from ...util.text import HAN, cut, one_line, terms, tokens, within
+from .argument_code import argument_code
 from .choices import choices_of
 from .code import literals_of, modules_of
 from .command import Command
@@ -24,6 +25,8 @@ MAX_NOTES, MAX_LINE = 120, 90
 MAX_OPTIONS, MAX_GENERAL = 360, 1000
 # In characters: a line this short may be a whole command.
 MAX_EXAMPLE = 8
+# In characters: a shorter message teaches nothing.
+MIN_TEACHING = 8
 MAX_KEYWORDS = 600
 # A line that names more commands than this only lists them.
 MAX_NAMED = 4
@@ -52,6 +55,7 @@ _BANNER = re.compile(r"(?i)nonebot|✨|^\[x?\s?\]|^\[!\w+\]$")
 # A line of or about `.env`, or one of Python, of a folder's tree or of a changelog.
 _FOR_OWNERS = re.compile(
     r"[A-Z]+_[A-Z_]+ ?=|\.env\b|\bawait |^(?:from \S+ )?import |[├└]─|^v?\d+\.\d+\.\d+ "
+    r"|^[a-z]+_[a-z_]+(?:: \S+)? ?="
 )
 # The row that names a table's columns.
 _TABLE_HEAD = re.compile(r"^[^|\n]*\|.*\n(?=[ \t|:]*-[ \t:-]*\|[ \t|:-]*$)", re.M)
@@ -65,6 +69,8 @@ _ACCESS_CELL = re.compile(
 # A line that only opens a list, such as `示例：` or `一、用法`.
 _LABEL = re.compile(r"\W*\w{1,6} ?[:：]|[一二三四五六七八九十]、\w{1,6}")
 _LONE_PLACEHOLDER = re.compile(r"(?<=[\]>])[ \t]*\n[ \t]*(?=[\[<]\w+[\]>][ \t]*$)", re.M)
+# A typed command opens a line, a quote or a cell, or has a placeholder after its word.
+_BEFORE_TYPED = r"""^\W*(?:@\S+[ +]+)?|[/“「『【"']|\| *|[:：] ?| (?=\w+(?:\+\w| [<\[]))"""
 _LINE_BREAK = "\0"
 _secrets = cache(env_secrets)
 
@@ -83,6 +89,8 @@ class Manual:
     gathered: set[str] = field(default_factory=set)
     # For a command with no notes, one of its replies, which tells what it does.
     replies: dict[Command, str] = field(default_factory=dict)
+    # The lines of a command's code that read its arguments.
+    code: dict[Command, list[str]] = field(default_factory=dict)
 
     @property
     def lines(self) -> set[str]:
@@ -100,7 +108,7 @@ class _Finder:
         words = sorted(self._commands, key=len, reverse=True)
         either = "|".join(map(_whole, words)) or "(?!)"
         self._anywhere = re.compile(rf"(?:(?<!\w)|(?=[^\x00-\x7f]\w))({either})")
-        self._as_typed = re.compile(rf"(?:^\W*(?:@\S+[ +]+)?|[/“「『【\"']|\| *|[:：] ?)({either})")
+        self._as_typed = re.compile(rf"(?:{_BEFORE_TYPED})({either})")
 
     def named(self, line: str, *, as_typed: bool = True) -> list[Command]:
         """`as_typed` passes over a word that prose uses in its ordinary sense."""
@@ -175,9 +183,8 @@ def _add_from_source(
         examples = [_cleaned(line) for line in loose if re.match(r"/\w", line)]
         manual.general += _new_lines(examples, manual.general, MAX_NOTES)
     for command in commands:
-        own = (one_line(text) for text in command.code.strings if users[text] <= MAX_SHARING)
-        errors = [text for text in own if len(text) > 7 and _TEACHES.search(text)]
-        errors = [text for text in errors if set(finder.named(text)) <= {command}]
+        own = (text for text in command.code.strings if users[text] <= MAX_SHARING)
+        errors = [line for text in own for line in _teaching_lines(text, command, finder)]
         lines = map(_cleaned, [*found[command], *_docstrings(command), *errors])
         known = [command.info.key, command.info.doc, *manual.notes[command]]
         order = partial(_templates_first, command)
@@ -186,9 +193,25 @@ def _add_from_source(
             command, manual.notes[command], found[command], loose
         )
         manual.notes[command] += _untold_choices(command, manual.notes[command])
+        manual.code[command] = (
+            list(map(_cleaned, argument_code(command))) if command.info.key else []
+        )
         if not (manual.notes[command] or command.info.doc):
             replies = (t for t in command.code.strings if users[t] == 1 and _SUCCESS.fullmatch(t))
             manual.replies[command] = _cleaned(next(replies, ""))
+
+
+def _teaching_lines(text: str, command: Command, finder: _Finder) -> list[str]:
+    """Of a message in the command's code, if that is about its arguments."""
+    whole = one_line(text)
+    if (
+        len(whole) < MIN_TEACHING
+        or not _TEACHES.search(whole)
+        or {*finder.named(whole)} - {command}
+    ):
+        return []
+    lines = [whole] if tokens(whole) <= MAX_LINE else map(one_line, text.splitlines())
+    return [line for line in lines if not _LABEL.fullmatch(line)]
 
 
 def _untold_options(
@@ -203,9 +226,7 @@ def _untold_options(
     lines = [*own, *(apart if used.intersection(_OPTION.findall(" ".join(apart))) else ())]
     told = " ".join([*command.info.syntax, command.info.doc, *notes])
     explained = {found[0]: _cleaned(line) for line in lines if (found := _OPTION.match(line))}
-    untold = [line for option, line in explained.items() if option not in told]
-    totals = accumulate(map(tokens, untold))
-    return [line for line, total in zip(untold, totals, strict=True) if total <= MAX_OPTIONS]
+    return within(MAX_OPTIONS, (line for option, line in explained.items() if option not in told))
 
 
 def _untold_choices(command: Command, notes: Sequence[str]) -> list[str]:

@@ -83,11 +83,22 @@ async def find_match(caller: Caller, text: str, lookup: Lookup, usable: Usable) 
         match = await _try(caller, spelling, specific, usable) if spelling and specific else None
         if match and any(command.kind is Kind.ANCHORED for command in match.commands):
             return match
-        loose = loose or (match if match and match.commands else None)
+        if match and match.commands and (not loose or _has_needless_prefix(caller, loose, match)):
+            loose = match
         if match and match.complaint:
             return loose or match
     others = [c for c in lookup.candidates(text) if not c.kind.specific and usable(c)]
     return loose or await _try(caller, text, others, usable)
+
+
+def _has_needless_prefix(caller: Caller, match: Match, without: Match) -> bool:
+    """A rule that wants a word anywhere lets a wrong prefix pass, and its handler then misreads."""
+    prefix = match.text.removesuffix(without.text)
+    if prefix not in caller.bot.config.command_start or match.commands != without.commands:
+        return False
+    strings = (text for command in match.commands for text in command.code.strings)
+    expected = any(text.startswith(prefix) for text in strings)
+    return not expected and match.text[: len(prefix) + 1] not in caller.request.said
 
 
 async def _try(caller: Caller, text: str, commands: Sequence[Command], usable: Usable) -> Match:

@@ -23,6 +23,7 @@ from ...tools import (
     refusal,
 )
 from ...util.text import HAN, QQ_NUMBER, bare
+from .argument_code import tells_more, without_blocks
 from .command import OTHER_PLATFORM, WRONG_CHAT, Command
 from .guards import Guards
 from .lookup import Lookup
@@ -149,7 +150,7 @@ class PluginTool:
 
     def _info(self, command: Command, words: WordFilter) -> CommandInfo:
         """Without what names a command that this person may not see."""
-        return replace(
+        info = replace(
             command.info,
             syntax=tuple(line for line in command.info.syntax if not words.finds(line)),
             doc=words.clean(command.info.doc),
@@ -158,6 +159,9 @@ class PluginTool:
             reads_arguments=command.reads_arguments,
             reply=words.clean(self.manual.replies.get(command, "")),
         )
+        if code := without_blocks(self.manual.code.get(command, ()), words.finds):
+            return replace(info, code=code, code_tells_more=tells_more(code, info))
+        return info
 
     def _allows(self, match: Match, usable: Usable) -> bool:
         best = match.strongest
