@@ -73,7 +73,7 @@ async def test_the_announcement_never_masks_the_commands_own_word(room, command,
 
 async def test_the_announcement_repeats_no_link_or_password(room):
     command = call("plugins_mirror", "/quiet evil.example.com 密码 hunter2")
-    assert await room.say("@bot 存一下", command) == ["执行指令：/quiet 密码 ***"]
+    assert await room.say("@bot 存一下", command) == ["执行指令：/quiet （链接） 密码 ***"]
     assert "hunter2" not in room.world.bot.log
 
 
@@ -180,7 +180,7 @@ async def test_small_talk_is_short_and_has_no_links(room):
 
 async def test_a_file_name_is_no_link(room):
     said = await room.say("@bot 跑下 bot.py", call("plugins_mirror", "/quiet main.go bot.py x.cn"))
-    assert said == ["执行指令：/quiet main.go bot.py"]
+    assert said == ["执行指令：/quiet main.go bot.py （链接）"]
 
 
 async def test_a_reply_to_a_plugins_output_gets_no_small_talk(room):

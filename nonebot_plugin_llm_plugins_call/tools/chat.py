@@ -98,7 +98,8 @@ class Announcer:
         if not caller.settings.announce:
             return
         if self._sending is None:
-            arguments = without_links(action.arguments, file_names_in(caller.request.said))
+            files, mark = file_names_in(caller.request.said), caller.text("chat.link")
+            arguments = without_links(action.arguments, files, mark=mark)
             word = action.text.removesuffix(action.arguments)
             shown = one_line(word + masked_arguments(word, arguments))
             text = caller.text(key, command=cut(shown, 60))

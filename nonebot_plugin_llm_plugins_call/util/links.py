@@ -33,9 +33,11 @@ def file_names_in(text: str) -> list[str]:
     return [link for link in links_in(text) if re.fullmatch(r"[\w-]+\.\w\w", link)]
 
 
-def without_links(text: str, allowed: Collection[str] = ()) -> str:
+def without_links(text: str, allowed: Collection[str] = (), *, mark: str = "") -> str:
+    """`mark` shows where one stood."""
+
     def keep(found: re.Match[str]) -> str:
-        return found[0] if _link(found) in ("", *allowed) else ""
+        return found[0] if _link(found) in ("", *allowed) else mark
 
     text = _MARKDOWN_LINK.sub(r"\1 \2 ", text)
     # Again until nothing changes: taking one link out can join the halves of another.

@@ -61,5 +61,6 @@ kind_image: picture
 kind_person: "@someone"
 kind_number: number
 kind_text: text
+link: (link)
 comma: ", "
 person: "{name} ({id})"

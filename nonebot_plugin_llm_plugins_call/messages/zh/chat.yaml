@@ -61,5 +61,6 @@ kind_image: 图片
 kind_person: "@某人"
 kind_number: 数字
 kind_text: 文字
+link: （链接）
 comma: 、
 person: "{name}（{id}）"
