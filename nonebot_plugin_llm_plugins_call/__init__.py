@@ -1,10 +1,12 @@
 """Say what you want in plain words, and an LLM runs the right plugin's command."""
 
-from nonebot import get_driver, require
+from nonebot import get_driver
 from nonebot.plugin import PluginMetadata
 
-require("nonebot_plugin_localstore")
-require("nonebot_plugin_apscheduler")
+from .util.modules import require_once
+
+require_once("nonebot_plugin_localstore")
+require_once("nonebot_plugin_apscheduler")
 
 from nonebot_plugin_localstore import get_plugin_data_dir
 

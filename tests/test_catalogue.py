@@ -6,7 +6,8 @@ import nonebot
 import pytest
 
 from kit.model_server import call
-from kit.world import BUILT_IN, SUPERUSER
+from kit.process import PLUGIN
+from kit.world import BUILT_IN, SUPERUSER, running
 from nonebot_plugin_llm_plugins_call.sources.plugins.command import Kind
 from nonebot_plugin_llm_plugins_call.sources.plugins.rules import read_command
 
@@ -182,3 +183,11 @@ async def test_a_permission_is_only_ever_asked_about_the_real_person(room):
     await room.say("@bot 看看身份", call("plugins_curious", "curious"), role="admin")
     asked = [note for note in room.notes if note.startswith("asked about")]
     assert set(asked) == {f"asked about {room.user} admin"}
+
+
+@pytest.mark.parametrize("library", ["apscheduler", "localstore", "saa"])
+async def test_we_load_after_a_plugin_that_imports_a_library_without_require(tmp_path, library):
+    files = {"careless.py": f"import nonebot_plugin_{library}"}
+    async with running(tmp_path, [PLUGIN, "weather"], files=files, ours="careless") as world:
+        said = await world.room().say("@bot 冷不冷", call("plugins_weather", "/天气 北京"))
+        assert said[0] == "执行指令：/天气 北京"

@@ -7,10 +7,11 @@ Loading it imports every adapter that is installed, and that can take seconds.
 from collections.abc import Sequence
 from typing import Any
 
-from nonebot import require
 from nonebot.adapters import Bot, Event, MessageSegment
 
-require("nonebot_plugin_saa")
+from ..util.modules import require_once
+
+require_once("nonebot_plugin_saa")
 
 import nonebot_plugin_saa as saa
 

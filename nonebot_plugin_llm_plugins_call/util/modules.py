@@ -1,11 +1,19 @@
-"""The ways that owners write a plugin's name."""
+"""Other plugins' modules: loading one, and the ways that owners write their names."""
 
+import sys
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from nonebot import require
 from nonebot.plugin import Plugin
 
 _PREFIX = "nonebot_plugin_"
+
+
+def require_once(module: str) -> None:
+    """`require` raises if an earlier plugin has only imported the module, though that works too."""
+    if module not in sys.modules:
+        require(module)
 
 
 def plain_name(name: str) -> str:

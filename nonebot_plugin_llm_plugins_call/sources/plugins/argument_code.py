@@ -37,7 +37,7 @@ _WORD = re.compile(r"(?:\w\[|\.get\()'[^']*'|'([^']*)'")
 _TABLE = re.compile(r"(?m)^ *\w+ = \{([^'\n]*?)[}…]$")
 _PARTS = re.compile(r"split\(|\bint\(|\bfloat\(|@got")
 # Most code looks for these, and a request seldom needs them.
-_ROUTINE = ("at", "text", "image", "all", "help", "帮助")
+_ROUTINE = re.compile("at|text|image|all|help|帮助")
 # What follows a command's word in a line that shows how to write it.
 _ARGUMENT = r"(?: *[+<\[{【(（]| +[\w@-])"
 
@@ -67,7 +67,7 @@ def tells_more(code: Sequence[str], info: CommandInfo) -> bool:
     told, text = " ".join([info.key, info.pattern, info.doc, *info.notes]), "\n".join(code)
     tests = " ".join(filter(_TEST.search, code))
     words = [*_WORD.findall(tests), *", ".join(_TABLE.findall(text)).split(", ")]
-    if any(word.strip() not in told for word in words if word not in _ROUTINE):
+    if any(word.strip() not in told for word in words if not _ROUTINE.fullmatch(word)):
         return True
     has_template = any(re.search(re.escape(word) + _ARGUMENT, told) for word in info.words)
     return not (has_template or info.pattern) and _PARTS.search(text) is not None
