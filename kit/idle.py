@@ -8,8 +8,9 @@ from nonebot import get_app
 
 def _awaited():
     """The names of the functions that the bot's tasks are waiting in."""
-    frames = (frame for task in asyncio.all_tasks() for frame in _frames(task.get_coro()))
-    return {frame.f_code.co_name for frame in frames}
+    tasks = ({f.f_code.co_name for f in _frames(task.get_coro())} for task in asyncio.all_tasks())
+    # Telegram's adapter always has a call for updates open.
+    return set().union(*(names for names in tasks if "poll" not in names))
 
 
 def _frames(coroutine):
@@ -20,8 +21,9 @@ def _frames(coroutine):
 
 @get_app().get("/idle")
 async def idle(model: bool = True):
-    """Returns after a spell with no CPU spent, no thread at work and no model call open."""
-    busy = {"to_thread", "run_sync_in_worker_thread", "fetch", *(["complete"] if model else [])}
+    """Returns after a spell with no CPU spent, no thread at work and no call open."""
+    busy = {"to_thread", "run_sync_in_worker_thread", "fetch", "call_api"}
+    busy |= {"complete"} if model else set()
     while True:
         before = process_time()
         await asyncio.sleep(0.02)
