@@ -59,13 +59,28 @@ async def _(matcher: Matcher, event: Event):
     match event.get_plaintext().split()[1:]:
         case [shape, "加厚"]:
             await matcher.send("上了两遍")
-    if event.get_plaintext()[-1] in SHAPES:
+    colours = {"1": ("green", "青釉"), "白": "白釉"}
+    if colours.get(event.get_plaintext()[-2]) and event.get_plaintext()[-1] in SHAPES:
         await matcher.send("上好了")
 
 
 @on_command("拉坯").got("size", prompt="多大？如 12x8")
 async def _(size: str = ArgStr()):
     print(size.split("x"))
+
+
+def parts_of(message):
+    return str(message).split()
+
+
+class Shelf:
+    async def dry(self, given=CommandArg()):
+        parts = parts_of(given)
+        if parts[0] == "阴干":
+            print(parts)
+
+
+on_command("晾坯", handlers=[Shelf().dry])
 
 
 @on_endswith("窑门").handle()
@@ -111,6 +126,8 @@ async def test_the_nearest_command_comes_with_the_code_that_reads_it(tmp_path, c
     ("sentence", "parts"),
     [
         ("帮我上釉", ["SHAPES = {碗, 盘}", " case [shape, '加厚']:\n  matcher.send('上了两遍')"]),
+        ("帮我上釉", ["colours = {1=青釉, 白}"]),
+        ("帮我晾坯", ["if parts[0] == '阴干': ..."]),
         ("帮我拉坯", ["@got('size', prompt='多大？如 12x8')"]),
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from ..tools import Caller, CommandInfo, Menu, MenuItem
 from ..tools.index import MAX_ABOUT, IndexLine
@@ -20,6 +21,8 @@ OPENED, ADDED = 900, 240
 # The share of the best score that a tool needs, and that a section needs within its tool.
 CLOSE_TOOL, CLOSE_SECTION = 0.55, 0.6
 MIN_TOOLS, MAX_LEARNED, MAX_NAMED, MAX_SECTIONS = 2, 2, 12, 40
+# How many of a tool's nearest commands may come with their code.
+MAX_CODED = 2
 
 
 @dataclass(frozen=True)
@@ -137,7 +140,7 @@ class Shortlist:
     index: str = ""
     # Index lines for what this person has beyond the public index.
     restricted: str = ""
-    # The nearest command, if its code tells more than its manual.
+    # The nearest commands, if their code tells more than their manuals.
     coded: Sequence[CommandInfo] = ()
 
     def manuals(self, caller: Caller) -> str:
@@ -157,8 +160,7 @@ class Shortlist:
 def shortlist_for(menu: Menu, said: str, recent: Sequence[str], learned: list[str]) -> Shortlist:
     """`recent` tools ran in the person's last turn, and `learned` ones for similar sentences."""
     hits = menu.search(said)
-    nearest = [section.command for hit in hits[:1] for section in hit.best_sections()[:1]]
-    coded = [command for command in nearest if command and command.code_tells_more]
+    coded = _in_need_of_code(hits[0]) if hits else []
     if menu.tokens + FRAME * len(menu.items) <= WHOLE_MENU:
         every = {name: excerpt(Hit(item), WHOLE_MENU) for name, item in menu.items.items()}
         return Shortlist(every, {}, coded=coded)
@@ -176,6 +178,12 @@ def shortlist_for(menu: Menu, said: str, recent: Sequence[str], learned: list[st
         if name in menu.items and name not in defined and name not in excerpts:
             excerpts[name] = excerpt(by_name.get(name) or Hit(menu.items[name]), ADDED)
     return Shortlist(defined, excerpts, *menu.index_texts, coded=coded)
+
+
+def _in_need_of_code(hit: Hit) -> list[CommandInfo]:
+    least = CLOSE_SECTION * max(hit.sections.values(), default=0)
+    near = (s.command for s in hit.best_sections() if hit.sections.get(s.key, 0) >= least)
+    return [command for command in islice(filter(None, near), MAX_CODED) if command.code_tells_more]
 
 
 def close_hits(hits: Sequence[Hit]) -> list[Hit]:

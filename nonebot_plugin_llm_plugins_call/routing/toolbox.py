@@ -14,13 +14,11 @@ from ..util.loose import Json
 from ..util.markdown import as_plain_text
 from ..util.text import HAN_RUN
 from . import help, prompt
-from .shortlist import ADDED, OPENED, Shortlist, close_hits, code_of, excerpt
+from .shortlist import ADDED, MAX_CODED, OPENED, Shortlist, close_hits, code_of, excerpt
 
 USE_PLUGIN, ASK, SHOW_HELP = "use_plugin", "ask", "show_help"
 BUILT_IN = (USE_PLUGIN, ASK, SHOW_HELP, "schedule", "jobs")
 MAX_FOUND = 3
-# How many of an opened tool's commands come with their code.
-MAX_CODED = 2
 # A short line tells neither an option's values, nor how to mean oneself.
 _NEEDS_DETAIL = re.compile(r"(?:^|\s)--?[a-z]+ +[^\s\d-]|\[at:me\]")
 _OF_A_TIME = re.compile("[今明后每上中下早午晚年月周日天号点小时分秒钟半到一二两三四五六七八九十]")

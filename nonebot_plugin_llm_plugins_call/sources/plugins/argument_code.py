@@ -47,7 +47,8 @@ type Branching = ast.If | ast.For | ast.While | ast.Match
 def argument_code(command: Command) -> list[str]:
     """Empty if a parser tells its syntax, or if it reads no arguments."""
     calls = () if command.info.syntax else (each.call for each in command.matcher.handlers)
-    handlers = filter(inspect.isfunction, map(inspect.unwrap, calls))
+    functions = (inspect.unwrap(getattr(call, "__func__", call)) for call in calls)
+    handlers = filter(inspect.isfunction, functions)
     lines = (cut(line, MAX_LINE) for handler in handlers for line in _handler_lines(handler))
     return within(MAX_CODE, lines)
 
@@ -103,6 +104,8 @@ class _Reader:
     depth: int = 0
     # The lines of the plugin's functions that it hands those to.
     helpers: list[str] = field(default_factory=list)
+    # The names of those that hand a part of the message back.
+    parsers: set[str] = field(default_factory=set)
 
     def read(self, body: Sequence[ast.stmt]) -> list[str]:
         """Its lines, after the tables in which they look the message up."""
@@ -169,14 +172,15 @@ class _Reader:
             self._enter(call)
         # What comes back from a database, a library or the plugin's logic is no argument any more.
         awaits = any(isinstance(each, ast.Await) for each in inside)
-        if not awaits and all(map(self._is_standard, calls)):
+        if not awaits and all(map(self._only_parses, calls)):
             names = (each for each in inside if isinstance(each, ast.Name))
             self.names.update(name.id for name in names if isinstance(name.ctx, ast.Store))
         return True
 
-    def _is_standard(self, call: ast.Call) -> bool:
-        owner = self.function.__globals__.get(_text(call.func).partition(".")[0])
-        return package_of(owner) in sys.stdlib_module_names
+    def _only_parses(self, call: ast.Call) -> bool:
+        name = _text(call.func)
+        owner = self.function.__globals__.get(name.partition(".")[0])
+        return name in self.parsers or package_of(owner) in sys.stdlib_module_names
 
     def _enter(self, call: ast.Call) -> None:
         helper = self.function.__globals__.get(_text(call.func))
@@ -190,7 +194,10 @@ class _Reader:
             head = f"def {definition.name}({', '.join(parameters)}):"
             if names and head not in self.helpers:
                 reader = _Reader(helper, names, self.depth + 1)
-                self.helpers += [*_block(head, reader.read(definition.body)), *reader.helpers]
+                lines = reader.read(definition.body)
+                self.helpers += [*_block(head, lines), *reader.helpers]
+                if any(line.startswith("return ") for line in lines):
+                    self.parsers.add(_text(call.func))
 
 
 def _block(head: str, lines: Sequence[str]) -> list[str]:

@@ -3,12 +3,14 @@
 import ast
 import linecache
 import warnings
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import zip_longest
 from types import FunctionType
 
-from ...util.text import QQ_NUMBER
+from ...util.text import HAN, QQ_NUMBER
 from .code import modules_of, package_of
 
 type Definition = ast.FunctionDef | ast.AsyncFunctionDef
@@ -18,7 +20,7 @@ type Definition = ast.FunctionDef | ast.AsyncFunctionDef
 class _File:
     # By the line at which each starts.
     functions: dict[int, Definition] = field(default_factory=dict)
-    # The words that a list, a set or a dictionary's keys hold, by the variable's name.
+    # Those outside its functions.
     tables: dict[str, list[str]] = field(default_factory=dict)
 
 
@@ -28,7 +30,9 @@ def definition_of(function: FunctionType) -> Definition | None:
 
 
 def table_of(function: FunctionType, name: str) -> list[str]:
-    """The words of the table that the function knows by this name, if there is one."""
+    """The words of the list, set or dictionary that the function knows by this name."""
+    if name in function.__code__.co_varnames and (definition := definition_of(function)):
+        return _tables(ast.walk(definition)).get(name, [])
     holders = (vars(each) for each in modules_of(package_of(function)) if name in vars(each))
     files = (function.__code__.co_filename, *(each.get("__file__") or "" for each in holders))
     return next((words for file in files if (words := _read(file).tables.get(name))), [])
@@ -36,20 +40,37 @@ def table_of(function: FunctionType, name: str) -> list[str]:
 
 @lru_cache(maxsize=16)
 def _read(path: str) -> _File:
-    file = _File()
     with suppress(SyntaxError), warnings.catch_warnings(action="ignore", category=SyntaxWarning):
-        for node in ast.walk(ast.parse("".join(linecache.getlines(path)))):
-            match node:
-                case ast.FunctionDef() | ast.AsyncFunctionDef():
-                    file.functions[min(n.lineno for n in (node, *node.decorator_list))] = node
-                case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
-                    # Two variables of one name can't be told apart.
-                    file.tables[name] = [] if name in file.tables else _words(value)
-    return file
+        tree = ast.parse("".join(linecache.getlines(path)))
+        found = (n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef))
+        functions = {min(n.lineno for n in (each, *each.decorator_list)): each for each in found}
+        return _File(functions, _tables(tree.body))
+    return _File()
 
 
-def _words(value: ast.expr | None) -> list[str]:
-    items = value.keys if isinstance(value, ast.Dict) else getattr(value, "elts", ())
-    values = (each.value for each in items if isinstance(each, ast.Constant))
-    # A long number may be someone's id.
-    return [each for each in values if type(each) is str and not QQ_NUMBER.search(each)]
+def _tables(nodes: Iterable[ast.AST]) -> dict[str, list[str]]:
+    tables = {}
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+                tables[name] = _words(value)
+    return tables
+
+
+def _words(table: ast.expr | None) -> list[str]:
+    keys = table.keys if isinstance(table, ast.Dict) else getattr(table, "elts", ())
+    words = []
+    for key, value in zip_longest(keys, table.values if isinstance(table, ast.Dict) else ()):
+        # A long number may be someone's id.
+        if type(word := getattr(key, "value", None)) is str and not QQ_NUMBER.search(word):
+            # A key such as `1` says nothing without the name that it stands for.
+            names = [] if HAN.search(word) else [*filter(HAN.search, _strings(value))]
+            words.append("=".join([word, *names[:1]]))
+    return words
+
+
+def _strings(node: ast.expr | None) -> list[str]:
+    values = (
+        (each.value for each in ast.walk(node) if isinstance(each, ast.Constant)) if node else ()
+    )
+    return [each for each in values if type(each) is str]
