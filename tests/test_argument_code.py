@@ -162,6 +162,39 @@ async def test_code_stays_here_without_the_owners_word_or_beside_their_usage(tmp
         assert "split" not in world.model.seen
 
 
+HANDLER = """
+from nonebot import on_command
+from nonebot.params import CommandArg
+
+
+@on_command("点名").handle()
+async def _(given=CommandArg()):
+    if given == "{first}": ...
+{branches}
+"""
+
+
+def roll_call(folder, first="", branches=0):
+    chain = "".join(f'    elif given == "{number}": ...\n' for number in range(branches))
+    files = {"names.py": HANDLER.format(first=first, branches=chain)}
+    files["o.yaml"] = "- {module_name: names, share_source: true}"
+    env = "plugins_call_metadata_file=o.yaml\nNAMES_TOKEN=hush-hush-value"
+    return running(folder, ["names"], env, files)
+
+
+async def test_a_secret_at_the_end_of_a_long_line_is_masked_whole(tmp_path):
+    async with roll_call(tmp_path, first="a " * 53 + "hush-hush-value") as world:
+        await world.room().say("@bot 帮我点名", "好")
+        assert "a a ***" in asked(world)
+        assert "hush" not in world.model.seen
+
+
+async def test_code_too_deep_to_read_costs_no_command(tmp_path):
+    async with roll_call(tmp_path, branches=600) as world:
+        said = await world.room().say("@bot 帮我点名", call("names", "/点名 7"))
+        assert said == ["执行指令：/点名 7"]
+
+
 async def test_a_prefix_that_only_the_usage_has_is_dropped(tmp_path):
     async with kiln(tmp_path) as world:
         said = await world.room().say("@bot 打开看看", call("kiln", "/开窑门"))

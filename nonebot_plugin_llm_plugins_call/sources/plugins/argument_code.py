@@ -4,6 +4,7 @@ They tell what a usage text often leaves out: separators, order, units and allow
 """
 
 import ast
+import copy
 import inspect
 import re
 import sys
@@ -29,6 +30,7 @@ _GIVEN = re.compile(r"\b(?:CommandArg|Arg\w*|Regex\w+|EventMessage|EventPlainTex
 _OF_THE_EVENT = ("get_plaintext", "get_message", "message", "raw_message")
 _LOOKED_UP = re.compile(r" in (?:\w+\.(?=\w+\b(?!\()))?(\w+)|(\w+)(?:\[|\.get\()")
 _OF_THE_STATE = ("_matched", "_matched_groups", "_matched_dict")
+_BLOCKS = ("body", "orelse", "cases")
 _LOGGING = ("logger.", "logging.", "print(")
 
 # In the lines that we give: one that tests the text, a word in it, a table, and a reading of parts.
@@ -44,13 +46,18 @@ _ARGUMENT = r"(?: *[+<\[{【(（]| +[\w@-])"
 type Branching = ast.If | ast.For | ast.While | ast.Match
 
 
-def argument_code(command: Command) -> list[str]:
+def argument_code(command: Command, masked: Callable[[str], str]) -> list[str]:
     """Empty if a parser tells its syntax, or if it reads no arguments."""
     calls = () if command.info.syntax else (each.call for each in command.matcher.handlers)
     functions = (inspect.unwrap(getattr(call, "__func__", call)) for call in calls)
     handlers = filter(inspect.isfunction, functions)
-    lines = (cut(line, MAX_LINE) for handler in handlers for line in _handler_lines(handler))
-    return within(MAX_CODE, lines)
+    lines = (line for handler in handlers for line in _handler_lines(handler))
+    try:
+        # Masked first, for half a secret would not be recognised.
+        return within(MAX_CODE, (cut(masked(line), MAX_LINE) for line in lines))
+    except RecursionError:
+        # Hundreds of `elif` or `+` nest that deep.
+        return []
 
 
 def without_blocks(code: Sequence[str], is_withheld: Callable[[str], bool]) -> tuple[str, ...]:
@@ -205,4 +212,7 @@ def _block(head: str, lines: Sequence[str]) -> list[str]:
 
 
 def _text(node: ast.AST) -> str:
-    return ast.unparse(node).strip().partition("\n")[0].replace("await ", "")
+    """Of a statement that holds others, only its first line."""
+    blocks = [name for name in _BLOCKS if isinstance(getattr(node, name, None), list)]
+    head = copy.replace(node, **{name: [] for name in blocks}) if blocks else node
+    return ast.unparse(head).strip().partition("\n")[0].replace("await ", "")

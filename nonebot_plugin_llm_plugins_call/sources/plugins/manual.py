@@ -193,9 +193,7 @@ def _add_from_source(
             command, manual.notes[command], found[command], loose
         )
         manual.notes[command] += _untold_choices(command, manual.notes[command])
-        manual.code[command] = (
-            list(map(_cleaned, argument_code(command))) if command.info.key else []
-        )
+        manual.code[command] = argument_code(command, _cleaned) if command.info.key else []
         if not (manual.notes[command] or command.info.doc):
             replies = (t for t in command.code.strings if users[t] == 1 and _SUCCESS.fullmatch(t))
             manual.replies[command] = _cleaned(next(replies, ""))
