@@ -138,9 +138,10 @@ async def test_code_tells_written_values_and_questions(tmp_path, sentence, parts
         assert "老赵" not in world.model.seen
 
 
-async def test_code_that_adds_nothing_waits_until_the_plugin_is_opened(tmp_path):
+@pytest.mark.parametrize("name", ["kiln", "陶器 刻字"])
+async def test_code_that_adds_nothing_waits_until_the_plugin_is_opened(tmp_path, name):
     async with kiln(tmp_path, crowded=True) as world:
-        await world.room().say("@bot 帮我刻字", call("use_plugin", name="kiln"), "好")
+        await world.room().say("@bot 帮我刻字", call("use_plugin", name=name), "好")
         assert "CommandArg" not in asked(world)
         assert "words = given.extract_plain_text().strip()" in world.model.results[0]
 

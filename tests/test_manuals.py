@@ -19,6 +19,7 @@ HELP = """
     /拆炉 编号 只有主人能拆
     /记账 [日期]
     [明细]
+    3.装盘 盘名
 """
 
 
@@ -162,6 +163,7 @@ async def test_a_published_plugins_manual_comes_from_all_that_it_says(tmp_path):
             assert line in world.model.tools["oven"]
         for line in ("请直接使用【占座】", "\n扇风 @某人 3下", "\n刷油 哪面 几遍", "左 / 右"):
             assert line in world.model.tools["oven"]
+        assert "\n装盘 盘名" in world.model.tools["oven"]
         for hidden in (
             "pip install",
             "OVEN_LEDGER",

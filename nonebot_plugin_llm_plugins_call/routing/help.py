@@ -85,7 +85,10 @@ def manual(caller: Caller, menu: Menu, name: str) -> str:
     # A plugin with no command word has nothing else to show.
     unfit = item.description.gathered if item.commands else ()
     sections = [s for s in hit.best_sections() if s.command or s.key not in unfit][:MAX_COMMANDS]
-    lines = [usage_of(caller, item, s.command) if s.command else s.key for s in sections]
+    # A plugin with few commands often has several ways to write each.
+    share = MAX_COMMANDS // max(1, len(sections))
+    usages = (usages_of(caller, item, s.command) if s.command else [s.key] for s in sections)
+    lines = [line for each in usages for line in each[:share]]
     text = cut("\n".join(dict.fromkeys(filter(None, [item.summary, *lines]))), 800)
     keys = {section.key for section in sections}
     rest = [command.main_form for command in item.commands if command.key not in keys]
@@ -95,15 +98,19 @@ def manual(caller: Caller, menu: Menu, name: str) -> str:
     return text
 
 
-def usage_of(caller: Caller, item: MenuItem, command: CommandInfo) -> str:
-    """One line: the plugin's own, where it starts with the command."""
+def usages_of(caller: Caller, item: MenuItem, command: CommandInfo) -> list[str]:
+    """At least one line, the best first. They are the plugin's own where those start with it."""
     own = (note for note in command.notes if not _lists_commands(note, item))
     notes = ((_respelled(note, item), note in item.description.gathered) for note in own)
     fit = [note for note, gathered in notes if not gathered or note.startswith(command.forms)]
     note = max(fit, key=lambda note: bool(_ARGUMENT.search(note)), default=command.doc)
     typed = " ".join([command.main_form, *(_for_people(caller, s) for s in command.syntax)]).strip()
-    line = note if note.startswith(command.forms) else f"{typed}：{note}".strip("：")
-    return cut(caller.text("chat.with_mention", command=line) if command.to_me else line, 120)
+    best = note if note.startswith(command.forms) else f"{typed}：{note}".strip("：")
+    others = (each for each in fit if each.startswith(command.forms) and each not in best)
+    return [
+        cut(caller.text("chat.with_mention", command=line) if command.to_me else line, 120)
+        for line in (best, *others)
+    ]
 
 
 def _lists_commands(note: str, item: MenuItem) -> bool:

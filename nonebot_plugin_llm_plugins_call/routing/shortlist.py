@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from ..tools import Caller, CommandInfo, Menu, MenuItem
 from ..tools.index import MAX_ABOUT, IndexLine
@@ -89,16 +88,14 @@ def excerpt(hit: Hit, budget: int, needed: Collection[str] = ()) -> Excerpt:
 
 def _beyond_index(hit: Hit, line: IndexLine, *, is_best: bool) -> Excerpt | None:
     """The near sections that tell what the index doesn't, for an excerpt is billed in full."""
-    item, sections = hit.item, hit.best_sections()[:MAX_SECTIONS]
-    least = 0 if is_best else CLOSE_SECTION * max(hit.sections.values(), default=0)
+    item = hit.item
+    sections = (hit.best_sections() if is_best else _close_sections(hit))[:MAX_SECTIONS]
     # Loose notes count where they are all that tells how to use the tool.
     needs_notes = not item.commands and (is_best or not line.shows)
     news = [
         section
         for section in sections
-        if hit.sections.get(section.key, 0) >= least
-        and section.key not in line.covers
-        and (section.command or section.is_example or needs_notes)
+        if section.key not in line.covers and (section.command or section.is_example or needs_notes)
     ]
     if is_best and item.tokens <= FIRST:
         kept = list(item.sections.values())
@@ -160,7 +157,8 @@ class Shortlist:
 def shortlist_for(menu: Menu, said: str, recent: Sequence[str], learned: list[str]) -> Shortlist:
     """`recent` tools ran in the person's last turn, and `learned` ones for similar sentences."""
     hits = menu.search(said)
-    coded = _in_need_of_code(hits[0]) if hits else []
+    nearest = first_commands(_close_sections(hits[0])) if hits else []
+    coded = [command for command in nearest if command.code_tells_more]
     if menu.tokens + FRAME * len(menu.items) <= WHOLE_MENU:
         every = {name: excerpt(Hit(item), WHOLE_MENU) for name, item in menu.items.items()}
         return Shortlist(every, {}, coded=coded)
@@ -180,10 +178,14 @@ def shortlist_for(menu: Menu, said: str, recent: Sequence[str], learned: list[st
     return Shortlist(defined, excerpts, *menu.index_texts, coded=coded)
 
 
-def _in_need_of_code(hit: Hit) -> list[CommandInfo]:
+def first_commands(sections: Iterable[Section]) -> list[CommandInfo]:
+    """Those that may come with their code."""
+    return [section.command for section in sections if section.command][:MAX_CODED]
+
+
+def _close_sections(hit: Hit) -> list[Section]:
     least = CLOSE_SECTION * max(hit.sections.values(), default=0)
-    near = (s.command for s in hit.best_sections() if hit.sections.get(s.key, 0) >= least)
-    return [command for command in islice(filter(None, near), MAX_CODED) if command.code_tells_more]
+    return [each for each in hit.best_sections() if hit.sections.get(each.key, 0) >= least]
 
 
 def close_hits(hits: Sequence[Hit]) -> list[Hit]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..tools import Action, Caller, CommandInfo, Executor, Menu, MenuItem, Status, ToolCall
 from ..util.text import WILDCARD, bare, terms
-from .help import usage_of
+from .help import usages_of
 from .shortlist import close_hits
 
 MAX_SUGGESTED = 3
@@ -20,7 +20,7 @@ async def suggest(caller: Caller, menu: Menu, executor: Executor, apology: str) 
     """With no model: lists the nearest commands and offers to run the best. False if none is."""
     if not (nearest := list(_nearest(caller, menu))[:MAX_SUGGESTED]):
         return False
-    lines = "\n".join(usage_of(caller, *each) for each in nearest)
+    lines = "\n".join(usages_of(caller, *each)[0] for each in nearest)
     text = f"{apology}\n{caller.text('chat.suggestions', lines=lines)}".strip()
     item, command = nearest[0]
     for guess in _guesses(item, command, caller.request.said):

@@ -9,12 +9,13 @@ from typing import Protocol
 
 from ..messages import Text
 from ..tools import SMALL_TALK, Action, Caller, Menu, Result, Status, ToolCall, invalid
+from ..tools.menu import Hit
 from ..util.links import speakable
 from ..util.loose import Json
 from ..util.markdown import as_plain_text
 from ..util.text import HAN_RUN
 from . import help, prompt
-from .shortlist import ADDED, MAX_CODED, OPENED, Shortlist, close_hits, code_of, excerpt
+from .shortlist import ADDED, OPENED, Shortlist, close_hits, code_of, excerpt, first_commands
 
 USE_PLUGIN, ASK, SHOW_HELP = "use_plugin", "ask", "show_help"
 BUILT_IN = (USE_PLUGIN, ASK, SHOW_HELP, "schedule", "jobs")
@@ -165,14 +166,17 @@ class Toolbox:
         # With no command words to list, any line that is left out may be a command.
         budget = OPENED if hit.item.commands else 2 * OPENED
         text = excerpt(hit, budget, needed).entry(caller, every_word=True)
-        nearest = [s for s in hit.best_sections() if s.command and (s.key in needed or not needed)]
-        commands = [s.command for s in nearest[:MAX_CODED] if s.command not in self.shortlist.coded]
-        code = code_of(caller, filter(None, commands))
+        code = self._unsent_code(caller, hit, needed)
         return Result(Status.OPENED, "\n".join([text, *code]), opened=(name,))
+
+    def _unsent_code(self, caller: Caller, hit: Hit, needed: Collection[str] = ()) -> list[str]:
+        nearest = first_commands(s for s in hit.best_sections() if s.key in needed or not needed)
+        return code_of(caller, (each for each in nearest if each not in self.shortlist.coded))
 
     def _search(self, caller: Caller, keywords: str) -> Result:
         found = tuple(hit.item.name for hit in close_hits(self.menu.search(keywords))[:MAX_FOUND])
         hits = [self.menu.hit(name, f"{keywords} {caller.request.said}") for name in found]
         excerpts = [excerpt(hit, ADDED if place else OPENED) for place, hit in enumerate(hits)]
-        text = "\n".join(each.entry(caller, every_word=True) for each in excerpts)
+        entries = [each.entry(caller, every_word=True) for each in excerpts]
+        text = "\n".join([*entries, *(self._unsent_code(caller, hits[0]) if hits else ())])
         return Result(Status.OPENED, text or caller.text("prompt.not_found"), opened=found)

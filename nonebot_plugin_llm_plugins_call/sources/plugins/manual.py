@@ -60,7 +60,7 @@ _FOR_OWNERS = re.compile(
 # The row that names a table's columns.
 _TABLE_HEAD = re.compile(r"^[^|\n]*\|.*\n(?=[ \t|:]*-[ \t:-]*\|[ \t|:-]*$)", re.M)
 _HELP_FUNCTION = re.compile(r"(?i)help|usage")
-_MARKERS = re.compile(r"^(?:#+ |[-*+>•] |\d+[.、)] |[\s|])+|[\s|]+$|`|\\(?=[|<>\[\]*_])")
+_MARKERS = re.compile(r"^(?:#+ |[-*+>•] |\d+[.、)](?![a-z\d])|[\s|])+|[\s|]+$|`|\\(?=[|<>\[\]*_])")
 # A table's cells on who may use a command, and where. Code decides that.
 _ACCESS_CELL = re.compile(
     r"(?<=\|) *(?:(?:[是否无]|所有(?:人|用户)?|任[意何]|全局|群[员聊主管]|私聊"
