@@ -73,7 +73,7 @@ async def test_an_image_in_a_result_can_go_into_the_next_command(room):
 async def test_only_links_that_a_tool_returned_are_kept(room):
     text = "见 https://wiki.example.org/a 和 https://wiki.example.org/b"
     said = await room.say("@bot 找链接", mirror("link", want_output=True), text)
-    assert said[-1] == "见 https://wiki.example.org/a 和"
+    assert said[-1] == "见 https://wiki.example.org/a 和 （链接）"
 
 
 async def test_a_restricted_commands_output_stays_from_the_model(room):

@@ -175,7 +175,7 @@ async def test_small_talk_is_text_with_only_the_messages_mentions(room):
 async def test_small_talk_is_short_and_has_no_links(room):
     [said] = await room.say("@bot 背一篇", "看 https://a.example/x 和 bad.cn/y 吧" + "啊" * 500)
     assert len(said) == 150
-    assert said.startswith("看  和  吧")
+    assert said.startswith("看 （链接） 和 （链接） 吧")
 
 
 async def test_a_file_name_is_no_link(room):

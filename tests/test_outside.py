@@ -189,7 +189,7 @@ async def test_an_image_that_comes_as_data_reaches_the_chat_and_not_the_model(ro
 async def test_the_answer_keeps_only_links_that_the_search_returned(room):
     answer = "见https://www.zhihu.invalid/q/1。另见 https://made.up/x"
     said = await room.say("@bot 猫是什么", call("search_web", query="猫"), answer)
-    assert said == ["见https://www.zhihu.invalid/q/1。另见"]
+    assert said == ["见https://www.zhihu.invalid/q/1。另见 （链接）"]
     assert [name for name in room.model.tools if "read_page" in name] == ["read_page"]
 
 

@@ -37,7 +37,7 @@ def json_with(*words):
 
 @given(made_of("http", "s", "://", "www", ".", "evil", "com", "/", "[", "](", ")", " ", "啊" * 40))
 def test_small_talk_is_short_and_keeps_no_link(text):
-    said = speakable(text, 150)
+    said = speakable(text, 150, mark="（链接）")
     assert len(said) <= 150
     assert not re.search(r"https?://|(?<![\w-])evil\.com(?![\w-])", said, re.ASCII)
 

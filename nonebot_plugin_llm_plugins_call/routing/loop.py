@@ -116,10 +116,11 @@ def _for_model(caller: Caller, result: Result) -> str:
 
 async def _reply(caller: Caller, executor: Executor, text: str, outputs: Sequence[str]) -> str:
     """Words with no successful run behind them are marked, so that they can't pass for one."""
+    mark = caller.text("chat.link")
     if outputs:
-        text = speakable(text, MAX_ANSWER, links_in(" ".join(outputs)))
+        text = speakable(text, MAX_ANSWER, links_in(" ".join(outputs)), mark=mark)
     elif caller.settings.chat and not caller.request.is_aside:
-        text = speakable(text, SMALL_TALK - len(caller.text("chat.only_words", text="")))
+        text = speakable(text, SMALL_TALK - len(caller.text("chat.only_words", text="")), mark=mark)
     else:
         return ""
     chat, ran = executor.chat, [step.result for step in executor.steps if step.ran]

@@ -74,7 +74,8 @@ class Toolbox:
         return {n: tool for n, tool in self.extras.items() if n not in caller.settings.exclude}
 
     async def _ask(self, caller: Caller, call: ToolCall) -> Result:
-        if not (question := speakable(as_plain_text(call.string("question")), SMALL_TALK)):
+        written = as_plain_text(call.string("question"))
+        if not (question := speakable(written, SMALL_TALK, mark=caller.text("chat.link"))):
             return invalid(caller, "prompt.no_question")
         how = "mention" if caller.platform.hears_only_mentions(caller.event) else "plain"
         reply = caller.text("chat.ask", question=question, how=Text(f"chat.answer_{how}"))

@@ -46,10 +46,12 @@ def without_links(text: str, allowed: Collection[str] = (), *, mark: str = "") -
     return text
 
 
-def speakable(text: str, limit: int, allowed: Collection[str] = ()) -> str:
+def speakable(text: str, limit: int, allowed: Collection[str] = (), *, mark: str) -> str:
     """The model's text as the bot may say it: short, and with only the allowed links."""
-    text = re.sub(r"\n\s*\n", "\n", without_links(text[: 4 * limit], allowed)).strip()
+    text = re.sub(r"\n\s*\n", "\n", without_links(text[: 4 * limit], allowed, mark=mark)).strip()
     if len(text) <= limit:
         return text
     # Half a link is a link that nobody allowed, so the links go after the cut.
-    return "\n".join([without_links(cut(without_links(text), limit)), *links_in(text)[:3]])
+    return "\n".join(
+        [without_links(cut(without_links(text, mark=mark), limit)), *links_in(text)[:3]]
+    )
