@@ -41,8 +41,11 @@ class BotProcess:
         return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
 
 
-# Below those that the system hands out, and apart from those of other test workers.
-_ports = cycle(range(start := 20000 + os.getpid() % 120 * 100, start + 100))
+# Test workers count on from their parent's id, for their own ids could pick the same range.
+_worker = os.environ.get("PYTEST_XDIST_WORKER", "").removeprefix("gw")
+_place = os.getppid() + int(_worker) if _worker else os.getpid()
+# Below those that the system hands out.
+_ports = cycle(range(start := 20000 + _place % 120 * 100, start + 100))
 
 
 def free_port():
