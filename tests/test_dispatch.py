@@ -178,6 +178,13 @@ async def test_small_talk_is_short_and_has_no_links(room):
     assert said.startswith("看 （链接） 和 （链接） 吧")
 
 
+async def test_a_question_that_is_only_links_is_no_question(room):
+    only_links = call("ask", question="https://a.example/x bad.cn/y")
+    said = await room.say("@bot 查一下", only_links, call("plugins_weather", "/天气 北京"))
+    assert said[-1] == "weather</天气 北京>"
+    assert "question 不能为空" in room.model.results[0]
+
+
 async def test_a_file_name_is_no_link(room):
     said = await room.say("@bot 跑下 bot.py", call("plugins_mirror", "/quiet main.go bot.py x.cn"))
     assert said == ["执行指令：/quiet main.go bot.py （链接）"]

@@ -49,6 +49,9 @@ def without_links(text: str, allowed: Collection[str] = (), *, mark: str = "") -
 def speakable(text: str, limit: int, allowed: Collection[str] = (), *, mark: str) -> str:
     """The model's text as the bot may say it: short, and with only the allowed links."""
     text = re.sub(r"\n\s*\n", "\n", without_links(text[: 4 * limit], allowed, mark=mark)).strip()
+    # Marks alone say nothing, and callers take an empty text for no answer.
+    if not text.replace(mark, "").strip():
+        return ""
     if len(text) <= limit:
         return text
     # Half a link is a link that nobody allowed, so the links go after the cut.
