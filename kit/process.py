@@ -4,15 +4,15 @@ import asyncio
 import multiprocessing
 import os
 import re
-import socket
 import subprocess
 import sys
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from importlib import import_module
-from itertools import cycle
 from pathlib import Path
 from time import perf_counter
+
+from ephemeral_port_reserve import reserve
 
 ROOT = Path(__file__).parent.parent
 PLUGIN = "nonebot_plugin_llm_plugins_call"
@@ -41,17 +41,9 @@ class BotProcess:
         return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
 
 
-# Test workers count on from their parent's id, for their own ids could pick the same range.
-_worker = os.environ.get("PYTEST_XDIST_WORKER", "").removeprefix("gw")
-_place = os.getppid() + int(_worker) if _worker else os.getpid()
-# Below those that the system hands out.
-_ports = cycle(range(start := 20000 + _place % 120 * 100, start + 100))
-
-
 def free_port():
-    for port in _ports:
-        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
-            return port
+    """The system gives it to no other process for a minute, in which a server can start on it."""
+    return reserve()
 
 
 @asynccontextmanager
