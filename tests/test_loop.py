@@ -76,6 +76,27 @@ async def test_a_second_miss_or_a_claim_after_one_ends_with_the_usage(bot, last)
     assert "/add <文字>" in said
 
 
+@pytest.mark.parametrize(
+    "last", [call("ask", question="记什么？"), call("show_help"), call("show_help", name="notes")]
+)
+async def test_a_question_or_help_ends_the_request_after_a_miss_too(bot, last):
+    [said] = await bot.say("记一下", last, user="one")
+    assert await bot.say("记一下", notes("/nothing"), last, user="two") == [said]
+
+
+async def test_a_declined_step_ends_the_request_after_a_miss_too(bot):
+    said = await bot.say("管管", notes("/nothing"), call("admin", "/mute 甲"), confirms=False)
+    assert (said, bot.ran) == (["将要执行：/mute 甲"], [])
+
+
+async def test_a_miss_is_not_made_good_by_a_manual_or_a_repeat(bot):
+    opening, adding = call("use_plugin", name="notes"), notes("/add 甲")
+    [said] = await bot.say("记一下", notes("/nothing"), opening, "办好啦")
+    assert said.startswith("没能执行。")
+    [said] = await bot.say("两件事", [adding, notes("/nothing")], adding, "办好啦")
+    assert said.startswith("没能执行。")
+
+
 async def test_at_most_six_model_calls(bot):
     said = await bot.say("绕圈", *[call("use_plugin", name="别的")] * 6)
     assert said == ["没能执行。\n没有找到合适的指令。"]

@@ -19,6 +19,7 @@ MAX_OUTPUT, MAX_ANSWER = 1000, 600
 type Complete = Callable[[list[Json]], Awaitable[Answer]]
 
 _FINAL = (Status.REFUSED, Status.CANCELLED, Status.WAITING, Status.REHEARSED)
+_UNSETTLED = (Status.INVALID, Status.REPEATED, Status.OPENED)
 
 
 async def converse(
@@ -36,7 +37,7 @@ async def converse(
             # Whatever the model says now, the last thing that it tried did not run.
             break
         steps = await executor.execute(caller, toolbox, answer.calls)
-        misses = 0 if any(step.ran for step in steps) else misses
+        misses = 0 if _makes_up_for_a_miss(steps) else misses
         misses += _is_miss(steps[-1], executor)
         if misses > 1:
             break
@@ -91,6 +92,11 @@ def _foreign_text(step: Step) -> str:
 def _is_miss(step: Step, executor: Executor) -> bool:
     status = step.result.status
     return status is Status.INVALID or (status is Status.REPEATED and not executor.has_run)
+
+
+def _makes_up_for_a_miss(steps: Sequence[Step]) -> bool:
+    """Something ran, or the request has its outcome: a question, help, a refusal or a no."""
+    return any(step.ran for step in steps) or steps[-1].result.status not in _UNSETTLED
 
 
 def _goes_back_to_model(steps: Sequence[Step]) -> bool:
