@@ -1,82 +1,16 @@
-"""Help and suggestions, written by code from the person's menu, so that every command is true."""
+"""A plugin's help, written by code from the person's menu, so that every command is true."""
 
 import re
 
-from ..platforms import without_placeholders
 from ..tools import Caller, CommandInfo, Menu, MenuItem
-from ..util.text import HAN, WILDCARD, bare, cut
+from ..util.text import HAN, WILDCARD, cut
 
-MAX_EXAMPLES, MAX_COMMANDS, MAX_OTHERS, MAX_NAME = 4, 8, 30, 10
+MAX_COMMANDS, MAX_OTHERS = 8, 30
 MAX_LISTED = 4
 
-# They only sort examples under headings. The first that fits a tool's summary has it.
-_TOPICS = {
-    "manage": re.compile(r"(?i)群管|管理|禁言|黑名单|撤回|精华|admin|moderat"),
-    "pictures": re.compile(r"(?i)图片|[做作画发]图|生成.*图|表情|image|picture|meme"),
-    "games": re.compile(r"(?i)游戏|猜|棋|扫雷|迷宫|狼人|钓鱼|模拟|game"),
-    "luck": re.compile(r"(?i)运势|人品|占卜|求签|骰|随机|抽|luck|dice|random"),
-    "facts": re.compile(r"(?i)查|搜|天气|百科|翻译|search|weather|look"),
-    "other": re.compile(""),
-}
 _ARGUMENT = re.compile(r"([<\[])([^\s<>\[\]]+)([>\]])")
 _OPTION = re.compile(r" ?\[(?:[^\s\[\]]*\|)?-(?:[^\[\]]|\[[^\[\]]*\])*\]")
-
 _COMMAND_WORD = re.compile(r"(?:^[/.#!！]?|(?<=[\s，；、：“「])[/.#!！])(?P<word>\w+)(?![\w.])")
-
-
-def hint(caller: Caller, menu: Menu) -> str:
-    """The answer to a bare mention."""
-    examples = (_example(caller, item) for item in menu.items.values())
-    return caller.text(
-        "chat.hint", example=next(filter(None, examples), caller.text("chat.help_request"))
-    )
-
-
-def overview(caller: Caller, menu: Menu) -> str:
-    """Everyday sentences to try, under headings."""
-    topics: dict[str, list[str]] = {topic: [] for topic in _TOPICS}
-    ranked = [hit.item for hit in menu.search(caller.request.text)]
-    for item in dict.fromkeys([*ranked, *menu.items.values()]):
-        if not _is_help_plugin(item) and (example := _example(caller, item)):
-            topics[_topic(item)].append(caller.text("chat.example", say=example))
-    lines = [
-        caller.text(
-            f"chat.topic_{topic}", examples=" ".join([*dict.fromkeys(examples)][:MAX_EXAMPLES])
-        )
-        for topic, examples in topics.items()
-        if examples
-    ]
-    if not lines:
-        return caller.text("chat.nothing_available")
-    for item in [item for item in menu.items.values() if _is_help_plugin(item)][:1]:
-        lines.append(caller.text("chat.see_help_plugin", command=item.commands[0].main_form))
-    return caller.text("chat.overview", lines="\n".join(lines), count=len(menu.items))
-
-
-def _topic(item: MenuItem) -> str:
-    return next(topic for topic, words in _TOPICS.items() if words.search(item.summary))
-
-
-def _is_help_plugin(item: MenuItem) -> bool:
-    return bool(item.commands) and re.search(r"help|menu", item.name) is not None
-
-
-def _example(caller: Caller, item: MenuItem) -> str:
-    """The owner's own sentence, or one made from the main command's word."""
-    if item.description.examples:
-        return without_placeholders(item.description.examples[0].say)
-    words = [
-        bare(c.main_form) for c in item.commands if not re.search("帮助|菜单|help", c.main_form)
-    ]
-    names = [*[word for word in words if len(word) > 1][:1], item.description.title]
-    name = next((name for name in names if HAN.search(name)), names[0])
-    if len(name) > MAX_NAME:
-        # It is a description, which reads as a request as it is.
-        return name.rstrip("。.")
-    return name and caller.text(
-        f"chat.say_{_topic(item)}",
-        name=re.sub("^查询?", "", name) if _topic(item) == "facts" else name,
-    )
 
 
 def manual(caller: Caller, menu: Menu, name: str) -> str:

@@ -13,11 +13,11 @@ from ..util.text import cut
 from . import prompt
 from .decision import Decision
 from .denials import Denials
-from .help import hint, overview
 from .limits import RateLimiter
 from .loop import converse
 from .memory import Memory
 from .misses import Misses
+from .overview import hint, overview
 from .shortlist import shortlist_for
 from .suggestions import suggest
 from .toolbox import ExtraTool, Toolbox

@@ -15,6 +15,7 @@ from ..util.loose import Json
 from ..util.markdown import as_plain_text
 from ..util.text import HAN_RUN
 from . import help, prompt
+from .overview import overview
 from .shortlist import ADDED, OPENED, Shortlist, close_hits, code_of, excerpt, first_commands
 
 USE_PLUGIN, ASK, SHOW_HELP = "use_plugin", "ask", "show_help"
@@ -86,7 +87,7 @@ class Toolbox:
         name = menu.resolve(written) or next((hit.item.name for hit in menu.search(written)), None)
         if name and name not in menu.items:
             return menu.refusal(caller, name)
-        text = help.manual(caller, menu, name) if name else help.overview(caller, menu)
+        text = help.manual(caller, menu, name) if name else overview(caller, menu)
         return Result(Status.ANSWERED, reply=text)
 
     async def _use_plugin(self, caller: Caller, call: ToolCall) -> Result | ToolCall:
