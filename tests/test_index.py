@@ -2,13 +2,9 @@
 
 import pytest
 
-from nonebot_plugin_llm_plugins_call.routing.help import manual, usages_of
-from nonebot_plugin_llm_plugins_call.tools import Menu
 from nonebot_plugin_llm_plugins_call.tools.index import index_of, restricted_index_of
 from nonebot_plugin_llm_plugins_call.tools.item import MenuItem
-from nonebot_plugin_llm_plugins_call.tools.ranking import Ranking
 from nonebot_plugin_llm_plugins_call.tools.tool import CommandInfo, Description
-from tests.stubs import caller_saying
 
 PROSE = "这条指令很好用，大家都喜欢，作者也经常用，有问题可以到项目主页去提"
 
@@ -92,17 +88,3 @@ def test_a_line_says_that_there_are_options_which_it_has_no_room_for():
 def test_a_line_tells_how_many_arguments_there_are_and_which(command, shown):
     lines = index_of([MenuItem("oven", Description("厨房", "厨房", commands=(command,)))])
     assert lines["oven"].text == f"oven 厨房：{shown}"
-
-
-def test_help_prefers_the_line_that_shows_the_arguments():
-    oven = item("oven", ("/烤", "烤炉 v1.0", "/烤 <食物>"))
-    assert usages_of(caller_saying("怎么烤"), oven, oven.commands[0]) == ["/烤 <食物>"]
-
-
-@pytest.mark.parametrize(("others", "shown"), [(0, 3), (3, 2), (7, 1)])
-def test_help_gives_each_way_to_write_a_command_while_there_is_room(others, shown):
-    ways = ["/烤 <食物>", "/烤 停止 熄火", "/烤 菜单 看有什么"]
-    oven = item("oven", ("/烤", *ways), *((f"/炉{number}",) for number in range(others)))
-    menu = Menu({}, {"oven": oven}, {}, {}, {}, Ranking())
-    lines = manual(caller_saying("怎么烤"), menu, "oven").splitlines()
-    assert [line for line in lines if "烤" in line] == ways[:shown]

@@ -1,49 +1,106 @@
 """A plugin's help, written by code from the person's menu, so that every command is true."""
 
 import re
+from collections.abc import Iterable
 
 from ..tools import Caller, CommandInfo, Menu, MenuItem
-from ..util.text import HAN, WILDCARD, cut
+from ..tools.item import Section
+from ..util.text import HAN, WILDCARD, cut, within
 
-MAX_COMMANDS, MAX_OTHERS = 8, 30
+MAX_COMMANDS, MAX_PROSE, MAX_OTHERS = 8, 8, 30
+# A line in characters, and all of them in estimated tokens.
+MAX_LINE, MAX_TOKENS = 120, 700
 MAX_LISTED = 4
 
 _ARGUMENT = re.compile(r"([<\[])([^\s<>\[\]]+)([>\]])")
 _OPTION = re.compile(r" ?\[(?:[^\s\[\]]*\|)?-(?:[^\[\]]|\[[^\[\]]*\])*\]")
-_COMMAND_WORD = re.compile(r"(?:^[/.#!！]?|(?<=[\s，；、：“「])[/.#!！])(?P<word>\w+)(?![\w.])")
+_COMMAND_WORD = re.compile(
+    r"(?:(?<![^“「])[/.#!！]?|(?<=[\s，；、：])[/.#!！])(?P<word>\w+)(?![\w.])"
+)
+_MENTION = re.compile(r"(?i)@ ?(?:我|机器人|bot)")
 
 
 def manual(caller: Caller, menu: Menu, name: str) -> str:
     hit = menu.hit(name, caller.request.text)
-    item = hit.item
+    item, sections = hit.item, hit.best_sections()
+    commands = [s for s in sections if s.command and not _is_cryptic(s.command)]
     # A plugin with no command word has nothing else to show.
     unfit = item.description.gathered if item.commands else ()
-    sections = [s for s in hit.best_sections() if s.command or s.key not in unfit][:MAX_COMMANDS]
+    prose = [s for s in sections if not s.command and s.key not in unfit]
+    chosen = [*commands[:MAX_COMMANDS], *prose[:MAX_PROSE]]
     # A plugin with few commands often has several ways to write each.
-    share = MAX_COMMANDS // max(1, len(sections))
-    usages = (usages_of(caller, item, s.command) if s.command else [s.key] for s in sections)
-    lines = [line for each in usages for line in each[:share]]
-    text = cut("\n".join(dict.fromkeys(filter(None, [item.summary, *lines]))), 800)
-    keys = {section.key for section in sections}
-    rest = [command.main_form for command in item.commands if command.key not in keys]
+    share = max(1, MAX_COMMANDS // max(1, len(commands)))
+    texts = (
+        "\n".join(usages_of(caller, item, s.command)[:share]) if s.command else _plain(s.key)
+        for s in chosen
+    )
+    shown = dict(zip(chosen, within(MAX_TOKENS, texts), strict=False))
+    lines = (line for s in _in_order(shown, item) for line in shown[s].splitlines())
+    text = "\n".join(dict.fromkeys(filter(None, [item.summary, *lines])))
+    keys = {section.key for section in shown}
+    rest = [c.main_form for c in item.commands if c.key not in keys and not _is_cryptic(c)]
     if rest:
-        commands = " ".join(rest[:MAX_OTHERS]) + (f" {WILDCARD}" if rest[MAX_OTHERS:] else "")
-        return f"{text}\n{caller.text('chat.other_commands', commands=commands)}"
+        others = " ".join(rest[:MAX_OTHERS]) + (f" {WILDCARD}" if rest[MAX_OTHERS:] else "")
+        return f"{text}\n{caller.text('chat.other_commands', commands=others)}"
     return text
 
 
+def _in_order(sections: Iterable[Section], item: MenuItem) -> list[Section]:
+    """Nearness chooses the lines, but prose makes sense only in its author's order."""
+    written = dict.fromkeys([*item.description.order, *item.description.notes])
+    places = {line: place for place, line in enumerate(written)}
+    after_usage = len(item.description.order) - 0.5
+
+    def place(section: Section) -> float:
+        source = _best_note(item, section.command) if section.command else section.key
+        return places.get(source, after_usage)
+
+    return sorted(sections, key=place)
+
+
+def _is_cryptic(command: CommandInfo) -> bool:
+    """One character amid free text is a move in a game, and tells nobody how to play."""
+    return (
+        bool(re.fullmatch(f"{WILDCARD}.{WILDCARD}", command.main_form)) and not command.is_explained
+    )
+
+
 def usages_of(caller: Caller, item: MenuItem, command: CommandInfo) -> list[str]:
-    """At least one line, the best first. They are the plugin's own where those start with it."""
-    own = (note for note in command.notes if not _lists_commands(note, item))
-    notes = ((_respelled(note, item), note in item.description.gathered) for note in own)
-    fit = [note for note, gathered in notes if not gathered or note.startswith(command.forms)]
-    note = max(fit, key=lambda note: bool(_ARGUMENT.search(note)), default=command.doc)
+    """At least one line, the best first. They are the plugin's own where those spell it right."""
+    note = _respelled(_best_note(item, command), item)
     typed = " ".join([command.main_form, *(_for_people(caller, s) for s in command.syntax)]).strip()
-    best = note if note.startswith(command.forms) else f"{typed}：{note}".strip("：")
-    others = (each for each in fit if each.startswith(command.forms) and each not in best)
+    is_quoted = any(re.search(f"[“「]{re.escape(form)}[”」 ]", note) for form in command.forms)
+    best = note if note.startswith(command.forms) or is_quoted else f"{typed}：{note}".strip("：")
+    notes = (_respelled(each, item) for each in _fit_notes(item, command))
+    others = (each for each in notes if each.startswith(command.forms) and each not in best)
+    return [cut(_with_mention(caller, command, line), MAX_LINE) for line in (best, *others)]
+
+
+def _with_mention(caller: Caller, command: CommandInfo, line: str) -> str:
+    is_needed = command.to_me and not _MENTION.match(line)
+    return caller.text("chat.with_mention", command=line) if is_needed else line
+
+
+def _best_note(item: MenuItem, command: CommandInfo) -> str:
+    """One that shows its arguments, or else one that uses its word as more than a word of prose."""
+    words = "|".join(map(re.escape, command.words))
+
+    def worth(note: str) -> tuple[bool, bool]:
+        return bool(_ARGUMENT.search(note)), bool(re.search(rf"(?<!\w)(?:{words})", note))
+
+    return max(_fit_notes(item, command), key=worth, default=command.doc)
+
+
+def _fit_notes(item: MenuItem, command: CommandInfo) -> list[str]:
+    """Of what wasn't written for members, only lines that start with the command."""
     return [
-        cut(caller.text("chat.with_mention", command=line) if command.to_me else line, 120)
-        for line in (best, *others)
+        note
+        for note in command.notes
+        if not _lists_commands(note, item)
+        and (
+            note not in item.description.gathered
+            or _respelled(note, item).startswith(command.forms)
+        )
     ]
 
 
@@ -76,4 +133,9 @@ def _for_people(caller: Caller, syntax: str) -> str:
 
 def _respelled(block: str, item: MenuItem) -> str:
     """Usage texts often give a prefix other than this bot's, or none."""
-    return _COMMAND_WORD.sub(lambda m: item.words.get(m["word"].casefold(), m[0]), block)
+    return _COMMAND_WORD.sub(lambda m: item.words.get(m["word"].casefold(), m[0]), _plain(block))
+
+
+def _plain(line: str) -> str:
+    """Chats show Markdown raw."""
+    return re.sub(r"^[-*•] +|`", "", line)

@@ -57,18 +57,21 @@ def _is_help_plugin(item: MenuItem) -> bool:
 
 
 def _example(caller: Caller, item: MenuItem) -> str:
-    """The owner's own sentence, or one made from the main command's word."""
+    """The owner's own sentence, or one made from what the plugin is called."""
     if item.description.examples:
         return without_placeholders(item.description.examples[0].say)
-    words = [
-        bare(c.main_form) for c in item.commands if not re.search("帮助|菜单|help", c.main_form)
-    ]
-    names = [*[word for word in words if len(word) > 1][:1], item.description.title]
-    name = next((name for name in names if HAN.search(name)), names[0])
+    forms = (c.main_form for c in item.commands if not re.search("帮助|菜单|help", c.main_form))
+    every_word = [word for word in map(bare, forms) if len(word) > 1]
+    words = list(filter(HAN.search, every_word)) or every_word
+    topic, title = _topic(item), item.description.title
+    # Another word may be only a step, such as one that ends a game.
+    if word := next((word for word in words if word.casefold() in item.summary.casefold()), None):
+        name = re.sub("^查询?", "", word) if topic == "facts" else word
+        return caller.text(f"chat.say_{topic}", name=name)
+    short = re.split("[，。！？：（]", title)[0].rstrip("的")
+    is_name = HAN.search(short) and len(short) <= MAX_NAME
+    name = short if is_name else next(iter(words), title)
     if len(name) > MAX_NAME:
         # It is a description, which reads as a request as it is.
         return name.rstrip("。.")
-    return name and caller.text(
-        f"chat.say_{_topic(item)}",
-        name=re.sub("^查询?", "", name) if _topic(item) == "facts" else name,
-    )
+    return name and caller.text(f"chat.say_{'games' if topic == 'games' else 'other'}", name=name)

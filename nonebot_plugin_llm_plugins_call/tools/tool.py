@@ -114,6 +114,8 @@ class Description:
     keywords: str = ""
     # Those of its notes, and its commands', that were not written for members to read.
     gathered: frozenset[str] = frozenset()
+    # Those that its usage text has, in their order there.
+    order: tuple[str, ...] = ()
     # Where it comes from: its own module first, then those of sub-plugins that fold into it.
     modules: tuple[str, ...] = ()
 

@@ -74,6 +74,7 @@ class PluginTool:
         withheld = [word for command in unusable for word in command.words]
         shown = [word for command in usable for word in command.words]
         words = WordFilter([*withheld, *map(bare, self._excluded)], shown)
+        notes = {*self.manual.general}.union(*(self.manual.notes.get(c, ()) for c in usable))
         return Description(
             words.prose(self.title),
             words.prose(self.description),
@@ -82,6 +83,7 @@ class PluginTool:
             tuple(each for each in self.override.examples if not words.finds(each.command)),
             keywords=self.manual.keywords[None],
             gathered=frozenset(map(words.clean, self.manual.gathered)),
+            order=tuple(words.clean(line) for line in self.usage if line in notes),
             modules=(
                 self.module,
                 *{c.matcher.module_name or self.module for c in self.every_command},
