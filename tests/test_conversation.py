@@ -229,3 +229,14 @@ async def test_at_that_priority_a_question_for_anyone_gets_only_its_own_answer(t
         await room.say("/等任何人")
         assert (await world.room().say("@bot 冷吗", weather))[-1] == "weather</天气 北京>"
         assert await room.say("@bot 小明", weather) == ["waiter<小明>"]
+
+
+@pytest.mark.parametrize(("command", "heard_later"), [("/等任何人", True), ("/拦任何人", False)])
+async def test_ahead_of_it_such_a_question_gets_only_its_own_answer(tmp_path, command, heard_later):
+    async with running(tmp_path, ["quiz", "weather"], "plugins_call_priority=-5") as world:
+        room, weather = world.room(), call("plugins_weather", "/天气 北京")
+        await room.say(command)
+        assert (await world.room().say("@bot 冷吗", weather))[-1] == "weather</天气 北京>"
+        later = ["later<小红>"] * heard_later
+        assert sorted(await room.say("@bot 小红")) == [*later, "waiter<小红>"]
+        assert len(world.model.requests) == 1

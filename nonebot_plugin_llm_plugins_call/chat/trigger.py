@@ -19,7 +19,7 @@ from ..services import Services
 from ..sources.plugins.ownership import answered, misread_by, passed_over_by, taker, typed_for
 from ..sources.plugins.rules import open_questions
 from ..sources.plugins.source import Inventory
-from ..sources.plugins.sweep import run_bans
+from ..sources.plugins.sweep import Sweep, run_bans
 from ..tools import Request, Session
 from ..util.tasks import spawn
 from .chat_plugins import ChatPluginWatcher
@@ -204,10 +204,8 @@ class Trigger:
 
     def _still_to_come(self, questions: list[type[Matcher]]) -> list[type[Matcher]]:
         """Those that we must judge before their turn, which is at priority 0."""
-        if self._matcher.priority == 0:
-            # One with no permission may be another group's. It runs beside us, and shows if not.
-            return [question for question in questions if question.permission.checkers]
-        return questions if self._matcher.priority < 0 else []
+        # One with no permission may be another group's, which only its own run shows.
+        return [q for q in questions if q.permission.checkers and self._matcher.priority <= 0]
 
     async def _start(self) -> None:
         matcher = current_matcher.get()
@@ -218,6 +216,8 @@ class Trigger:
         last = self._matcher if waits else blocker
         if last and await self._is_banned_later(mention, last.priority, matcher.state):
             return matcher.stop_propagation()
+        if waits and self._matcher.priority < 0 and await self._is_answer(mention, matcher):
+            return None
         mention.handover.has_reply = mention.misreader is not None
         mention.started = True
         spawn(self._serve(mention, at_once=waits))
@@ -232,6 +232,19 @@ class Trigger:
         banned, ran = await run_bans(mention.bot, mention.platform, mention.event, later, state)
         mention.activity.skipped |= ran
         return banned
+
+    async def _is_answer(self, mention: _Mention, matcher: Matcher) -> bool:
+        """Questions that take anyone's answer get their turn early, or we might take it away."""
+        questions = [each for each in open_questions() if not each.permission.checkers]
+        if not questions:
+            return False
+        async with AsyncExitStack() as stack:
+            sweep = Sweep(mention.bot, mention.platform, mention.event, stack, matcher.state)
+            blocked = [await sweep.blocks(question, mention.event) for question in questions]
+        mention.activity.skipped.update(questions)
+        if any(blocked):
+            matcher.stop_propagation()
+        return self._has_taker(mention, await self._services.plugins.inventory())
 
     async def _serve(self, mention: _Mention, *, at_once: bool) -> None:
         services, session, activity = self._services, mention.session, mention.activity

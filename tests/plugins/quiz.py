@@ -1,6 +1,6 @@
 """Asks questions of its own."""
 
-from nonebot import on_command, require
+from nonebot import on_command, on_message, require
 from nonebot.adapters import Event
 from nonebot.params import ArgPlainText
 
@@ -32,3 +32,12 @@ def waiting(word, **options):
 waiting("等回答", keep_session=True)
 waiting("等回答不拦", keep_session=True, block=False)
 waiting("等任何人", block=False)
+waiting("拦任何人")
+
+later = on_message(priority=50, block=False)
+
+
+@later.handle()
+async def _(event: Event):
+    if event.get_plaintext() == "小红":
+        await later.finish("later<小红>")
