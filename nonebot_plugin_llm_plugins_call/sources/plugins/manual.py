@@ -60,7 +60,11 @@ _FOR_OWNERS = re.compile(
 # The row that names a table's columns.
 _TABLE_HEAD = re.compile(r"^[^|\n]*\|.*\n(?=[ \t|:]*-[ \t:-]*\|[ \t|:-]*$)", re.M)
 _HELP_FUNCTION = re.compile(r"(?i)help|usage")
-_MARKERS = re.compile(r"^(?:#+ |[-*+>•] |\d+[.、)](?![a-z\d])|[\s|])+|[\s|]+$|`|\\(?=[|<>\[\]*_])")
+_LIST_NUMBER = r"\d+[.、)]"
+# `1.5` and `1.jpg` keep their number.
+_MARKERS = re.compile(
+    rf"^(?:#+ |[-*+>•] |{_LIST_NUMBER}(?![a-z\d])|[\s|])+|[\s|]+$|`|\\(?=[|<>\[\]*_])"
+)
 # A table's cells on who may use a command, and where. Code decides that.
 _ACCESS_CELL = re.compile(
     r"(?<=\|) *(?:(?:[是否无]|所有(?:人|用户)?|任[意何]|全局|群[员聊主管]|私聊"
@@ -281,7 +285,7 @@ def _explained(text: str, finder: _Finder) -> Iterator[tuple[str, list[Command]]
     for written in filter(re.compile(r"\w").search, text.splitlines()):
         is_heading = re.match(r"#+ ", written) is not None
         indent = -1 if is_heading else len(written) - len(written.lstrip())
-        named = finder.named(re.sub(r"^(?:#+ |\s*\d+[.、)] ?)", "", written))
+        named = finder.named(re.sub(rf"^(?:#+ |\s*{_LIST_NUMBER} ?)", "", written))
         line = _MARKERS.sub("", _ACCESS_CELL.sub("", written))
         line = one_line(re.sub(r"\s+\|[\s|]+", " | ", line)).replace(_LINE_BREAK, "\n")
         if is_heading or not under or (indent <= depth and not _CONTINUES.match(line)):
