@@ -314,3 +314,22 @@ async def test_a_keyword_inside_a_commands_word_does_not_excuse_its_manual(tmp_p
         said = await world.room().say("@bot 都不要了", call("diary", "/删日记"), "好")
         assert said == ["好\n（未执行指令）"]
         assert "后面写序号，或者 all" in world.model.results[0]
+
+
+RIDDLE = """
+from nonebot import on_command
+from nonebot.permission import SUPERUSER
+from nonebot.plugin import PluginMetadata
+
+USAGE = "发送“出题”开始；\\n红字表示猜错；\\n发送“换题库”更换；\\n绿字表示猜对；\\n发送“认输”结束"
+__plugin_meta__ = PluginMetadata("灯谜", "灯谜", USAGE)
+on_command("认输")
+on_command("出题")
+on_command("换题库", permission=SUPERUSER)
+"""
+
+
+async def test_help_reads_as_the_usage_does_without_what_the_person_may_not_run(tmp_path):
+    async with running(tmp_path, ["riddle"], "", {"riddle.py": RIDDLE}) as world:
+        said = await world.room().say("@bot 绿字是啥，咋认输", call("show_help", name="riddle"))
+        assert said == ["灯谜\n发送“/出题”开始；\n红字表示猜错；\n绿字表示猜对；\n发送“/认输”结束"]
