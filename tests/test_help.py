@@ -80,6 +80,7 @@ def test_help_leaves_out_a_pattern_that_tells_nothing():
         ("查快递", ["/添加单号", "/查快递"], "查一下快递"),
         ("五子棋，可以和机器人对战", ["/悔棋"], "我想玩五子棋"),
         ("把一段 Markdown 变成卡片", ["/card"], "我想用card"),
+        ("能记账的", ["/add"], "我想用能记账"),
         ("A Sudoku game", ["/undo", "/sudoku"], "我想玩sudoku"),
     ],
 )

@@ -68,7 +68,7 @@ def _example(caller: Caller, item: MenuItem) -> str:
     if word := next((word for word in words if word.casefold() in item.summary.casefold()), None):
         name = re.sub("^查询?", "", word) if topic == "facts" else word
         return caller.text(f"chat.say_{topic}", name=name)
-    short = re.split("[，。！？：（]", title)[0].rstrip("的")
+    short = re.split("的?(?:[，。！？：（]|$)", title)[0]
     is_name = HAN.search(short) and len(short) <= MAX_NAME
     name = short if is_name else next(iter(words), title)
     if len(name) > MAX_NAME:
