@@ -44,6 +44,11 @@ def test_a_commands_line_spells_it_as_this_bot_takes_it(info, line):
     assert usages_of(caller_saying("怎么烤"), oven_with(info), info) == [line]
 
 
+def test_a_line_that_is_cut_still_has_its_command():
+    info = command("/烤", f"{'很好吃' * 50}，发送“烤”开始")
+    assert usages_of(caller_saying("怎么烤"), oven_with(info), info)[0].startswith("/烤：很好吃")
+
+
 @pytest.mark.parametrize(("others", "shown"), [(0, 3), (3, 2), (7, 1)])
 def test_help_gives_each_way_to_write_a_command_while_there_is_room(others, shown):
     ways = ["/烤 <食物>", "/烤 停止 熄火", "/烤 菜单 看有什么"]

@@ -69,7 +69,9 @@ def usages_of(caller: Caller, item: MenuItem, command: CommandInfo) -> list[str]
     """At least one line, the best first. They are the plugin's own where those spell it right."""
     note = _respelled(_best_note(item, command), item)
     typed = " ".join([command.main_form, *(_for_people(caller, s) for s in command.syntax)]).strip()
-    is_quoted = any(re.search(f"[“「]{re.escape(form)}[”」 ]", note) for form in command.forms)
+    # Further on, the line's cut might take the command away.
+    start = note[: MAX_LINE // 2]
+    is_quoted = any(re.search(f"[“「]{re.escape(form)}[”」 ]", start) for form in command.forms)
     best = note if note.startswith(command.forms) or is_quoted else f"{typed}：{note}".strip("：")
     notes = (_respelled(each, item) for each in _fit_notes(item, command))
     others = (each for each in notes if each.startswith(command.forms) and each not in best)
