@@ -1,7 +1,7 @@
 """A plugin's help, written by code from the person's menu, so that every command is true."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..tools import Caller, CommandInfo, Menu, MenuItem
 from ..tools.item import Section
@@ -27,15 +27,18 @@ def manual(caller: Caller, menu: Menu, name: str) -> str:
     # A plugin with no command word has nothing else to show.
     unfit = item.description.gathered if item.commands else ()
     prose = [s for s in sections if not s.command and s.key not in unfit]
-    chosen = [*commands[:MAX_COMMANDS], *prose[:MAX_PROSE]]
+    notes = {s: _fit_notes(item, s.command) for s in commands[:MAX_COMMANDS] if s.command}
+    chosen = [*notes, *prose[:MAX_PROSE]]
     # A plugin with few commands often has several ways to write each.
     share = max(1, MAX_COMMANDS // max(1, len(commands)))
     texts = (
-        "\n".join(usages_of(caller, item, s.command)[:share]) if s.command else _plain(s.key)
+        "\n".join(_usages(caller, item, s.command, notes[s])[:share])
+        if s.command
+        else _plain(s.key)
         for s in chosen
     )
     shown = dict(zip(chosen, within(MAX_TOKENS, texts), strict=False))
-    lines = (line for s in _in_order(shown, item) for line in shown[s].splitlines())
+    lines = (line for s in _in_order(shown, item, notes) for line in shown[s].splitlines())
     text = "\n".join(dict.fromkeys(filter(None, [item.summary, *lines])))
     keys = {section.key for section in shown}
     rest = [c.main_form for c in item.commands if c.key not in keys and not _is_cryptic(c)]
@@ -45,15 +48,17 @@ def manual(caller: Caller, menu: Menu, name: str) -> str:
     return text
 
 
-def _in_order(sections: Iterable[Section], item: MenuItem) -> list[Section]:
+def _in_order(
+    sections: Iterable[Section], item: MenuItem, notes: Mapping[Section, list[str]]
+) -> list[Section]:
     """Nearness chooses the lines, but prose makes sense only in its author's order."""
-    written = dict.fromkeys([*item.description.order, *item.description.notes])
+    # What has no place of its own goes where the `None` is.
+    written = dict.fromkeys([*item.description.order, None, *item.description.notes])
     places = {line: place for place, line in enumerate(written)}
-    after_usage = len(item.description.order) - 0.5
 
-    def place(section: Section) -> float:
-        source = _best_note(item, section.command) if section.command else section.key
-        return places.get(source, after_usage)
+    def place(section: Section) -> int:
+        source = _best_note(section.command, notes[section]) if section.command else section.key
+        return places.get(source, places[None])
 
     return sorted(sections, key=place)
 
@@ -66,15 +71,21 @@ def _is_cryptic(command: CommandInfo) -> bool:
 
 
 def usages_of(caller: Caller, item: MenuItem, command: CommandInfo) -> list[str]:
+    return _usages(caller, item, command, _fit_notes(item, command))
+
+
+def _usages(
+    caller: Caller, item: MenuItem, command: CommandInfo, notes: Sequence[str]
+) -> list[str]:
     """At least one line, the best first. They are the plugin's own where those spell it right."""
-    note = _respelled(_best_note(item, command), item)
+    note = _respelled(_best_note(command, notes), item)
     typed = " ".join([command.main_form, *(_for_people(caller, s) for s in command.syntax)]).strip()
     # Further on, the line's cut might take the command away.
     start = note[: MAX_LINE // 2]
     is_quoted = any(re.search(f"[“「]{re.escape(form)}[”」 ]", start) for form in command.forms)
     best = note if note.startswith(command.forms) or is_quoted else f"{typed}：{note}".strip("：")
-    notes = (_respelled(each, item) for each in _fit_notes(item, command))
-    others = (each for each in notes if each.startswith(command.forms) and each not in best)
+    respelled = (_respelled(each, item) for each in notes)
+    others = (each for each in respelled if each.startswith(command.forms) and each not in best)
     return [cut(_with_mention(caller, command, line), MAX_LINE) for line in (best, *others)]
 
 
@@ -83,14 +94,14 @@ def _with_mention(caller: Caller, command: CommandInfo, line: str) -> str:
     return caller.text("chat.with_mention", command=line) if is_needed else line
 
 
-def _best_note(item: MenuItem, command: CommandInfo) -> str:
+def _best_note(command: CommandInfo, notes: Sequence[str]) -> str:
     """One that shows its arguments, or else one that uses its word as more than a word of prose."""
     words = "|".join(map(re.escape, command.words))
 
     def worth(note: str) -> tuple[bool, bool]:
         return bool(_ARGUMENT.search(note)), bool(re.search(rf"(?<!\w)(?:{words})", note))
 
-    return max(_fit_notes(item, command), key=worth, default=command.doc)
+    return max(notes, key=worth, default=command.doc)
 
 
 def _fit_notes(item: MenuItem, command: CommandInfo) -> list[str]:
