@@ -6,7 +6,7 @@ from ..platforms import without_placeholders
 from ..tools import Caller, Menu, MenuItem
 from ..util.text import HAN, bare
 
-MAX_EXAMPLES, MAX_NAME = 4, 10
+MAX_EXAMPLES, MAX_NAME, MAX_REQUEST = 4, 10, 20
 
 # They only sort examples under headings. The first that fits a tool's summary has it.
 _TOPICS = {
@@ -17,6 +17,9 @@ _TOPICS = {
     "facts": re.compile(r"(?i)查|搜|天气|百科|翻译|search|weather|look"),
     "other": re.compile(""),
 }
+# A name that is a request already takes no verb of ours.
+_ACTION = re.compile(r"(?:查(?!分)|搜|把|将|计?算出|计算|生成|获取)(?![询索]?(?:器|插件|$))")
+_QUESTION = re.compile(r".{2}什么|^谁")
 
 
 def hint(caller: Caller, menu: Menu) -> str:
@@ -70,6 +73,10 @@ def _example(caller: Caller, item: MenuItem) -> str:
         return caller.text(f"chat.say_{topic}", name=name)
     short = re.split("的?(?:[，。！？：（]|$)", title)[0]
     is_name = HAN.search(short) and len(short) <= MAX_NAME
+    if _ACTION.match(short) and len(short) <= MAX_REQUEST:
+        return caller.text("chat.say_action", name=short)
+    if is_name and _QUESTION.search(short) and topic != "games":
+        return short
     name = short if is_name else next(iter(words), title)
     if len(name) > MAX_NAME:
         # It is a description, which reads as a request as it is.

@@ -54,6 +54,7 @@ say_pictures: make a {name}
 say_games: let's play {name}
 say_luck: give me {name}
 say_facts: look up {name}
+say_action: please {name}
 say_other: I want to use {name}
 other_commands: "Other commands: {commands}"
 see_help_plugin: For every command, send {command}

@@ -54,6 +54,7 @@ say_pictures: 来个{name}
 say_games: 我想玩{name}
 say_luck: 来个{name}
 say_facts: 查一下{name}
+say_action: 帮我{name}
 say_other: 我想用{name}
 other_commands: 其他指令：{commands}
 see_help_plugin: 想看全部指令，发送 {command}
