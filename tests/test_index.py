@@ -82,6 +82,7 @@ def test_a_line_says_that_there_are_options_which_it_has_no_room_for():
         (CommandInfo(("先烤…再烤…",)), "先烤<1>再烤<2>"),
         (CommandInfo(("先烤…再烤…",), notes=(PROSE,)), "先烤<1>再烤<2>"),
         (CommandInfo(("烤…",)), "烤…"),
+        (CommandInfo(tuple("煎炒烹炸焖烤"), pattern="[煎炒烹炸焖烤]"), "煎|炒|烹|炸|焖|烤|…"),
         (CommandInfo(("/烤",), notes=("choices:15|45",)), "/烤 choices:15|45"),
     ],
 )

@@ -144,11 +144,11 @@ OVEN_LEDGER=/记账 # 账本的名字
 FROM_SOURCE = ["/烤 <食物> <时长>", "单位是秒", "/预热 [度数]", "1 到 5 之间的辣度", "炉门打开成功"]
 
 
-def installed(folder, env="", files=None, *, from_path=False):
+def installed(folder, env="", files=None, *, from_path=False, source=SOURCE, metadata=METADATA):
     """A bot with the plugin `oven`, which looks as if pip had installed it."""
     (about := folder / "site-packages/oven-1.0.dist-info").mkdir(parents=True)
-    (about / "METADATA").write_text(METADATA, encoding="utf-8")
-    (about.parent / "oven.py").write_text(SOURCE, encoding="utf-8")
+    (about / "METADATA").write_text(metadata, encoding="utf-8")
+    (about.parent / "oven.py").write_text(source, encoding="utf-8")
     if from_path:
         (about / "direct_url.json").write_text("{}")
     files = {"paths.py": f"import sys; sys.path.append({str(about.parent)!r})"} | (files or {})
@@ -191,6 +191,68 @@ async def test_every_option_is_told_with_its_command(tmp_path):
         manual = world.model.tools["oven"]
         assert [option for option in "abcde" if f"\n-{option}：" not in manual] == []
         assert "\n-使劲：火星会飞" in manual.partition("\n/扇风")[2].partition("\n/预热")[0]
+
+
+HEAD = METADATA.partition("# oven")[0]
+WORDS = [first + last for first in "点熄添掏捅封" for last in ("柴火", "炭火", "大灶", "小灶")]
+ONE_PATTERN = f"""
+from nonebot import on_regex
+from nonebot.permission import SUPERUSER
+
+on_regex({"|".join([*(rf"^{word} (\d+)$" for word in WORDS), "^#(.+)$"])!r})
+on_regex({"|".join(f"^{first}烟囱$" for first in "刷通量修补拆换砌封炸")!r}, permission=SUPERUSER)
+"""
+ROWS = {
+    usage: "".join(chr(0x7000 + 4 * row + place) for place in range(4))
+    for row, usage in enumerate([*(f"{word} 数量" for word in WORDS), "#借火 名字", "炸烟囱"])
+}
+CELLS = (f"<tr>\n<td> {usage} </td>\n<td>所有人</td>\n<td>\n{ROWS[usage]}</td>\n" for usage in ROWS)
+TABLE = f"<table><tr><th>写法</th><th>效果</th></tr>{''.join(CELLS)}</table>"
+
+
+async def test_one_pattern_for_many_commands_has_a_line_for_each(tmp_path):
+    async with installed(tmp_path, source=ONE_PATTERN, metadata=HEAD + TABLE) as world:
+        await world.room().say("@bot 你好", "好")
+        manual = world.model.tools["oven"]
+        lines = [f"{usage} | {effect}" for usage, effect in ROWS.items()]
+        assert [line for line in lines if line not in manual.splitlines()] == lines[-1:]
+        assert r"|封小灶 (\d+)|#(.+)" in manual
+        assert [hidden for hidden in ("烟囱", "效果") if hidden in manual] == []
+
+
+TWO_PARSERS = """
+from nonebot import require
+from nonebot.permission import SUPERUSER
+
+require("nonebot_plugin_alconna")
+from nonebot_plugin_alconna import Alconna, Args, Option, Subcommand, on_alconna
+
+options = Option("--heat", Args["heat", str]), Option("--times", Args["times", int])
+on_alconna(Alconna("oven", Subcommand("bake", *options), Subcommand("wipe", alias="把炉子擦净")))
+on_alconna(Alconna("oven", Subcommand("scrap")), permission=SUPERUSER)
+"""
+OPTIONS = """
+`oven bake --heat low` 烤一炉
+
+`oven scrap` 当废铁卖掉
+
+## 选项
+
+- `--heat <low|high>`：火候
+- `--times <n>`：几遍
+"""
+
+
+@needs_alconna
+async def test_two_parsers_of_one_word_keep_their_own_lines(tmp_path):
+    async with installed(tmp_path, source=TWO_PARSERS, metadata=HEAD + OPTIONS) as world:
+        await world.room().say("@bot 你好", "好")
+        manual = world.model.tools["oven"]
+        assert "\n--heat <low|high>：火候" in manual
+        assert "[wipe]" in manual
+        assert [hidden for hidden in ("废铁", "几遍") if hidden in manual] == []
+        await world.room().other(user=SUPERUSER).say("@bot 你好", "好")
+        assert "废铁" in world.model.tools["oven"]
 
 
 async def test_a_mention_that_is_copied_from_a_manual_as_text_is_sent_back(tmp_path):

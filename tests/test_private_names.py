@@ -94,6 +94,11 @@ def test_stop_propagation_shows_on_the_instance():
         (r"^/(图片)?译\s+(.+)", ("/译 …",)),
         (r"[选要](\S*)吧", ("选…吧", "要…吧")),
         (r"^\d+$", ()),
+        ("^码[0123456789ABCDEF]{4}$", ("码…",)),
+        (
+            "|".join(f"^{first}炉$" for first in "开关擦修搬换买卖租借"),
+            tuple(f"{first}炉" for first in "开关擦修搬换买卖租借"),
+        ),
     ],
 )
 def test_pythons_regex_parser(pattern, forms):

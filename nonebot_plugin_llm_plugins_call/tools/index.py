@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
 
-from ..util.text import WILDCARD, bare, cut, first_clauses, tokens
+from ..util.text import WILDCARD, bare, cut, first_clauses, tokens, within
 from .item import MenuItem
 from .tool import CommandInfo
 
@@ -52,6 +52,8 @@ class IndexLine:
 @lru_cache(maxsize=4096)
 def _brief(command: CommandInfo) -> str:
     """A short line that shows how its arguments are written, if there is one."""
+    if command.holds_many:
+        return ""
     forms = "|".join(map(_with_places, command.shown_forms))
     if command.notes and _UNTOLD.search(" ".join(command.syntax)):
         lines = [] if _PART.search(" ".join(command.syntax)) else _templates(command)
@@ -111,6 +113,8 @@ def _name(command: CommandInfo) -> str:
     """After it, `…` stands for an argument that it needs, and `[-…]` for its options."""
     if command.shortcuts and tokens(command.shortcuts) <= 2 * MAX_BRIEF:
         return command.shortcuts
+    if command.holds_many:
+        return "|".join([*within(2 * MAX_BRIEF, command.forms), WILDCARD])
     # Unaware of them, the model would drop what the person asked for beyond the bare command.
     options = f" [-{WILDCARD}]" * any("[-" in syntax for syntax in command.syntax)
     return "|".join(_with_places(cut(form, 16)) for form in command.shown_forms) + (

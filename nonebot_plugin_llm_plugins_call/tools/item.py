@@ -10,7 +10,8 @@ from ..util.text import WILDCARD, bare, tokens
 from .ranking import weigh
 from .tool import CommandInfo, Description
 
-MAX_ALIASES = 6
+# How many of a command's forms are shown, and how many beside a pattern that spells out the rest.
+MAX_FORMS, MAX_BESIDE_PATTERN = 30, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,8 @@ class Section:
 def _command_section(command: CommandInfo) -> Section:
     # Beside its word, or a line that two commands share would be sent for only one of them.
     arguments = [*command.syntax, *command.choices]
-    head = " ".join(filter(None, ["|".join(command.forms[:MAX_ALIASES]), *arguments]))
+    limit = MAX_BESIDE_PATTERN if command.pattern and not command.syntax else MAX_FORMS
+    head = " ".join(filter(None, ["|".join(command.forms[:limit]), *arguments]))
     pattern = f"regex:{command.pattern}" if command.pattern else ""
     first = " ".join(filter(None, [head, pattern])) + (f"：{command.doc}" if command.doc else "")
     first += f" → “{command.reply}”" if command.reply else ""

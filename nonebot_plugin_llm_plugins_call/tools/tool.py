@@ -15,6 +15,8 @@ from .calls import Action, Result, Status, ToolCall
 
 # Starts the note that lists the words which a command's code knows as arguments.
 CHOICES = "choices:"
+# In how many ways the words of one command may start.
+MAX_SPELLINGS = 5
 
 _OFF = re.compile("关闭|禁用|停用|删除|移除|关|off|disable")
 _SWITCH = re.compile(f"开启|打开|启用|添加|开|on|enable|{_OFF.pattern}")
@@ -53,6 +55,11 @@ class CommandInfo:
     def is_explained(self) -> bool:
         """Whether its manual has more than its forms and its syntax."""
         return bool(self.notes or self.doc)
+
+    @property
+    def holds_many(self) -> bool:
+        """Whether its pattern lists several commands, and not just the spellings of one."""
+        return bool(self.pattern) and len({word[0] for word in self.words}) > MAX_SPELLINGS
 
     @property
     def choices(self) -> list[str]:

@@ -23,7 +23,7 @@ from ...tools import CommandInfo
 from ...util.text import cut, one_line
 from .any_alconna import heads_of, names_of
 from .command import HAS_QUOTE, Command, DryRun, Kind
-from .rules import by_preference, forms_of, preferred_prefix, readable
+from .rules import MAX_PATTERN, by_preference, forms_of, preferred_prefix, readable
 
 
 def parent_of(matcher: type[Matcher]) -> type[Matcher]:
@@ -99,7 +99,7 @@ def _describe(command: Command, rule: AlconnaRule, alconna: Alconna) -> None:
         # A shortcut may fix the arguments, so the syntax follows the command's own name.
         tuple(dict.fromkeys([*main, *forms])),
         tuple(filter(None, [_arguments(alconna), *(f"[{_syntax(node)}]" for node in own)])),
-        pattern=cut("|".join(patterns), 160),
+        pattern=cut("|".join(patterns), MAX_PATTERN),
         doc=one_line(" ".join(n for n in notes if n and n != "Unknown")) or command.info.doc,
         to_me=any(isinstance(checker.call, ToMeRule) for checker in rules),
     )
@@ -113,7 +113,7 @@ def _describe_child(child: Command, parent: Command, alconna: Alconna) -> None:
     for dest in _path(child).split("."):
         if inner := next((each for each in _nodes(node) if each.dest == dest), None):
             node = inner
-            names.append(by_preference(node.aliases)[0])
+            names.append(_names(node)[0])
             child.aliases += node.aliases
     if isinstance(value := _closure(child).get("value"), str):
         names.append(value)
@@ -129,6 +129,12 @@ def _describe_child(child: Command, parent: Command, alconna: Alconna) -> None:
 def _nodes(node: Any) -> list[Any]:
     options = node.options if isinstance(node, Subcommand) else []
     return [each for each in options if not isinstance(each, Help | Shortcut | Completion)]
+
+
+def _names(node: Any) -> tuple[str, ...]:
+    """Best first. Given one string for a list of aliases, Alconna takes each character for one."""
+    words = [alias for alias in node.aliases if len(alias) > 1]
+    return by_preference(words if words and len(node.aliases) - len(words) > 2 else node.aliases)
 
 
 def _every_name(node: Any) -> Iterator[str]:
@@ -158,7 +164,7 @@ def _in_order(kind: str) -> str:
 
 
 def _syntax(node: Any) -> str:
-    name = " ".join([*node.requires, "|".join(by_preference(node.aliases)[:2])])
+    name = " ".join([*node.requires, "|".join(_names(node)[:2])])
     inner = [f"[{_syntax(each)}]" for each in _nodes(node)]
     note = f"（{node.help_text}）" if node.help_text != node.dest else ""
     return " ".join(filter(None, [name, _arguments(node), *inner])) + note

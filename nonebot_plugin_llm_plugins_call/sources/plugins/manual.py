@@ -45,6 +45,8 @@ _CONTINUES = re.compile(
     r"\W*(?:示?例|如|比如|参数|选项|其中|注|说明|格式|用法|e\.?g)|--?[a-z]", re.I
 )
 _OPTION = re.compile(r"(?<![^\s\[])--?[^\W\d]\w*")
+# An option whose syntax gives neither its value's type nor a word of help.
+_UNTOLD_VALUE = re.compile(r"\[-\S+ <\w+>\]", re.ASCII)
 _SUCCESS = re.compile(r"\w{2,12}(?:成功|完成|完毕)\W?")
 _UNIT = re.compile(
     r"^(?!.*(?:wait|delay|interval|timeout))"
@@ -68,7 +70,7 @@ _MARKERS = re.compile(
 # A table's cells on who may use a command, and where. Code decides that.
 _ACCESS_CELL = re.compile(
     r"(?<=\|) *(?:(?:[是否无]|所有(?:人|用户)?|任[意何]|全局|群[员聊主管]|私聊"
-    r"|(?:群|超级)?管理员?|超管|超级用户|权限|需要@|范围)[ /、，,*]*)+(?:\||$)"
+    r"|(?:群|超级)?管理员?|超管|主人|超级用户|权限|需要@|范围)[ /、，,*]*)+(?:\||$)"
 )
 # A line that only opens a list, such as `示例：` or `一、用法`.
 _LABEL = re.compile(r"\W*\w{1,6} ?[:：]|[一二三四五六七八九十]、\w{1,6}")
@@ -184,8 +186,10 @@ def _add_from_source(
         manual.general += _new_lines(short, manual.general, budget, _examples_first)
     elif any(command.info.pattern for command in commands):
         # A pattern's examples need not start with its word.
-        examples = [_cleaned(line) for line in loose if re.match(r"/\w", line)]
-        manual.general += _new_lines(examples, manual.general, MAX_NOTES)
+        examples = [_cleaned(line) for line in loose if re.match(r"[/#]\w", line)]
+        budget = MAX_GENERAL if any(c.info.holds_many for c in commands) else MAX_NOTES
+        manual.general += _new_lines(examples, manual.general, budget)
+    parsed = set(_OPTION.findall(" ".join(line for c in commands for line in c.info.syntax)))
     for command in commands:
         own = (text for text in command.code.strings if users[text] <= MAX_SHARING)
         errors = [line for text in own for line in _teaching_lines(text, command, finder)]
@@ -193,8 +197,12 @@ def _add_from_source(
         known = [command.info.key, command.info.doc, *manual.notes[command]]
         order = partial(_templates_first, command)
         manual.notes[command] += _new_lines(lines, known, MAX_NOTES, order)
+        if command.info.holds_many:
+            # Each is ranked on its own, since no request needs them all.
+            rest = (_cleaned(line) for line in found[command] if finder.named(line))
+            manual.general += _new_lines(rest, manual.notes[command], MAX_GENERAL)
         manual.notes[command] += _untold_options(
-            command, manual.notes[command], found[command], loose
+            command, manual.notes[command], found[command], loose, parsed
         )
         manual.notes[command] += _untold_choices(command, manual.notes[command])
         manual.code[command] = argument_code(command, _cleaned) if command.info.key else []
@@ -217,18 +225,31 @@ def _teaching_lines(text: str, command: Command, finder: _Finder) -> list[str]:
 
 
 def _untold_options(
-    command: Command, notes: Sequence[str], own: Sequence[str], loose: Sequence[str]
+    command: Command,
+    notes: Sequence[str],
+    own: Sequence[str],
+    loose: Sequence[str],
+    parsed: set[str],
 ) -> list[str]:
     """Unaware of an option, the model drops a part of the request, or says that it can't be done.
 
-    A list of them may stand apart. It is the command's if its own lines use one of them.
+    A list of them may stand apart. It is the command's if its syntax or lines use one of them.
+    `parsed` are those that the syntax of any of the plugin's commands has.
     """
-    used = set(_OPTION.findall(" ".join(own)))
+    syntax = " ".join(command.info.syntax)
+    used = set(_OPTION.findall(" ".join([syntax, *own])))
     apart = [line for line in loose if _OPTION.match(line)]
     lines = [*own, *(apart if used.intersection(_OPTION.findall(" ".join(apart))) else ())]
-    told = " ".join([*command.info.syntax, command.info.doc, *notes])
+    told = " ".join([syntax, command.info.doc, *notes])
+    # An example shows only one of the values that such an option takes.
+    vague = " ".join(_UNTOLD_VALUE.findall(syntax))
     explained = {found[0]: _cleaned(line) for line in lines if (found := _OPTION.match(line))}
-    return within(MAX_OPTIONS, (line for option, line in explained.items() if option not in told))
+    wanted = (
+        line
+        for option, line in explained.items()
+        if (line not in told if option in vague else option not in told and option not in parsed)
+    )
+    return within(MAX_OPTIONS, wanted)
 
 
 def _untold_choices(command: Command, notes: Sequence[str]) -> list[str]:

@@ -13,6 +13,8 @@ from importlib.metadata import (
 from pathlib import Path
 from typing import Any
 
+from ...util.text import one_line
+
 MAX_README = 30_000
 
 _SETUP_HEADING = re.compile(
@@ -27,6 +29,8 @@ _MARKUP = re.compile(
     # Authors strike out what no longer holds.
     r"|~~[^~\n]+~~"
 )
+# A row's end tag may be left out.
+_TABLE_ROW = re.compile(r"(?s)<tr\b[^<>]*>(.*?)(?=</?tr\b|</table|\Z)")
 _package_names = cache(packages_distributions)
 
 
@@ -55,7 +59,7 @@ def readme(module: str) -> str:
     fields: Any = (package := _package_of(module)) and package.metadata
     text = fields and (fields.get_payload() or fields.get("Description", ""))
     kept, skipped_level, in_code = [], 0, False
-    for line in _MARKUP.sub("", (text or "")[:MAX_README]).splitlines():
+    for line in _MARKUP.sub("", _TABLE_ROW.sub(_row, (text or "")[:MAX_README])).splitlines():
         in_code ^= (is_fence := line.strip().startswith("```"))
         heading = None if in_code else re.match(r"#+(?= )", line)
         if heading and (not skipped_level or len(heading[0]) <= skipped_level):
@@ -64,3 +68,9 @@ def readme(module: str) -> str:
         if not skipped_level and not is_fence:
             kept.append(html.unescape(line))
     return "\n".join(kept)
+
+
+def _row(found: re.Match[str]) -> str:
+    """A row of an HTML table on one line, as in Markdown. The row of headings says nothing."""
+    cells = [one_line(cell) for cell in found[1].split("</td>")[:-1]]
+    return f"\n| {' | '.join(cells)} |\n" if cells else ""

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any
 
 import regex
@@ -45,7 +45,14 @@ _BUILT_IN = (CommandRule, ShellCommandRule, *_TEXT_RULES)
 _UNRELATED = ("窗外那棵树长得真高", "瓦片青了", "纸船漂过石桥，没人注意。", "a kettle on the stove")
 # Python has no public parser for its regular expressions.
 _parser: Any = import_module("re._parser")
-MAX_FORMS = 8
+# At the ends of a pattern, and of each of its alternatives.
+_ANCHORS = r"(?:^|(?<=[^\\]\|))\^(?: \*)?|(?: \*)?(?<!\\)\$(?=$|\|\^)"
+# How many of a pattern's combinations become forms, and how many of one choice's alternatives.
+MAX_FORMS, MAX_ALTERNATIVES = 8, 60
+# A set of more characters than this is an alphabet for free text.
+MAX_CLASS = 12
+# In characters. Only a pattern that a program has built is longer.
+MAX_PATTERN = 600
 
 
 def is_question(matcher: type[Matcher]) -> bool:
@@ -140,7 +147,7 @@ def _describe(rule: Any) -> tuple[Kind, CommandInfo, tuple[str, ...]]:
     if isinstance(rule, RegexRule):
         forms = forms_of(rule.regex, rule.flags)
         anchored = bool(re.match(r"(\(\?[a-zA-Z]+\)|\((\?:)?)*(\^|\\A)", rule.regex))
-        pattern = "" if readable(rule.regex) in forms else cut(readable(rule.regex), 160)
+        pattern = "" if readable(rule.regex) in forms else cut(readable(rule.regex), MAX_PATTERN)
         heads = tuple(head for form in forms if bare(head := form.partition(WILDCARD)[0]))
         return Kind.ANCHORED if anchored else Kind.LOOSE, CommandInfo(forms, pattern=pattern), heads
     if isinstance(rule, EndswithRule):
@@ -197,7 +204,11 @@ def forms_of(pattern: str, flags: int = 0) -> tuple[str, ...]:
 
 def _sequence(nodes: Any) -> list[str]:
     choices = [_node(str(kind), value) for kind, value in nodes]
-    return ["".join(picked) for picked in islice(product(*choices), MAX_FORMS)]
+    # One pattern may list all of a plugin's commands, so each alternative comes at least once.
+    places = range(min(MAX_ALTERNATIVES, max(map(len, choices), default=0)))
+    each_once = ([each[min(place, len(each) - 1)] for each in choices] for place in places)
+    picks = chain(islice(product(*choices), MAX_FORMS), each_once)
+    return list(dict.fromkeys(map("".join, picks)))
 
 
 def _node(kind: str, value: Any) -> list[str]:
@@ -210,7 +221,7 @@ def _node(kind: str, value: Any) -> list[str]:
             return [form for branch in value[1] for form in _sequence(branch)]
         case "IN" if [str(item) for _, item in value] == ["CATEGORY_SPACE"]:
             return [" "]
-        case "IN" if all(str(item) == "LITERAL" for item, _ in value):
+        case "IN" if len(value) <= MAX_CLASS and all(str(item) == "LITERAL" for item, _ in value):
             return [chr(code) for _, code in value]
         case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
             least, most, nodes = value
@@ -227,7 +238,7 @@ def _node(kind: str, value: Any) -> list[str]:
 def readable(pattern: str) -> str:
     """The pattern for the model, without what costs tokens and tells it nothing."""
     spaced = re.sub(r"(\\s|\[\\s\])\*", " *", pattern)
-    return re.sub(r"(?<=\()\?(?::|P<\w+>)|^\^( \*)?|( \*)?\$$", "", spaced)
+    return re.sub(rf"(?<=\()\?(?::|P<\w+>)|{_ANCHORS}", "", spaced)
 
 
 def by_preference(forms: Iterable[str]) -> tuple[str, ...]:

@@ -1,9 +1,11 @@
 """One plugin as a tool: what a person is shown of it, and the check of a command."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import product
 
 from nonebot.adapters import Event
 
@@ -72,6 +74,7 @@ class PluginTool:
             return None
         unusable = {*self.every_command, *self.banned_commands}.difference(usable)
         withheld = [word for command in unusable for word in command.words]
+        withheld += _subcommands_beside(usable, unusable)
         shown = [word for command in usable for word in command.words]
         words = WordFilter([*withheld, *map(bare, self._excluded)], shown)
         notes = {*self.manual.general}.union(*(self.manual.notes.get(c, ()) for c in usable))
@@ -214,6 +217,20 @@ class PluginTool:
         known = [name for command in self.every_command for name in command.names]
         others = (_packed(word).lstrip("/.#!") for word in words if not among([word], known))
         return among(words, match.names) or any(word in _packed(match.text) for word in others)
+
+
+def _subcommands_beside(usable: Sequence[Command], unusable: Iterable[Command]) -> list[str]:
+    """A plugin may give one word to two parsers, with other subcommands for its admins."""
+    allowed: dict[str, set[str]] = defaultdict(set)
+    for command in usable:
+        for word in command.words:
+            allowed[word].update(command.options)
+    return [
+        f"{word} {option}"
+        for command in unusable
+        for word, option in product(command.words, command.options)
+        if word in allowed and option not in allowed[word]
+    ]
 
 
 def _packed(text: str) -> str:
