@@ -15,7 +15,8 @@ from nonebot.rule import ArgumentParser
 from nonebot_plugin_llm_plugins_call.platforms import platform_for
 from nonebot_plugin_llm_plugins_call.sources.plugins.any_alconna import _RULE_MODULES
 from nonebot_plugin_llm_plugins_call.sources.plugins.dispatch import Dispatch
-from nonebot_plugin_llm_plugins_call.sources.plugins.rules import forms_of, read_command
+from nonebot_plugin_llm_plugins_call.sources.plugins.patterns import forms_of
+from nonebot_plugin_llm_plugins_call.sources.plugins.rules import read_command
 from nonebot_plugin_llm_plugins_call.tools.calls import Status
 from tests.marks import ALCONNA, needs_alconna
 

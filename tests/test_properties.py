@@ -18,7 +18,7 @@ from nonebot_plugin_llm_plugins_call.sources.outside.schema import portable
 from nonebot_plugin_llm_plugins_call.sources.plugins.command import Command, Kind
 from nonebot_plugin_llm_plugins_call.sources.plugins.lookup import Lookup
 from nonebot_plugin_llm_plugins_call.sources.plugins.overrides import parse_overrides
-from nonebot_plugin_llm_plugins_call.sources.plugins.rules import forms_of
+from nonebot_plugin_llm_plugins_call.sources.plugins.patterns import forms_of
 from nonebot_plugin_llm_plugins_call.sources.plugins.usage import WordFilter, blocks
 from nonebot_plugin_llm_plugins_call.tools import CommandInfo, may_harm
 from nonebot_plugin_llm_plugins_call.tools.ranking import Ranking, weigh

@@ -23,7 +23,8 @@ from ...tools import CommandInfo
 from ...util.text import cut, one_line
 from .any_alconna import heads_of, names_of
 from .command import HAS_QUOTE, Command, DryRun, Kind
-from .rules import MAX_PATTERN, by_preference, forms_of, preferred_prefix, readable
+from .patterns import MAX_PATTERN, forms_of, readable
+from .rules import by_preference, preferred_prefix
 
 
 def parent_of(matcher: type[Matcher]) -> type[Matcher]:

@@ -15,7 +15,8 @@ from nonebot.typing import T_State
 from ...tools import CommandInfo
 from ...util.text import WILDCARD
 from .command import Command, DryRun, Kind
-from .rules import forms_of, preferred_prefix
+from .patterns import forms_of
+from .rules import preferred_prefix
 
 OLDEST = "0.54.0"
 _DISTRIBUTION = "nonebot-plugin-alconna"

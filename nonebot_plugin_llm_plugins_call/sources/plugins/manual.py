@@ -3,10 +3,9 @@
 import inspect
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import pairwise
 from typing import Any
 
 from ...tools.tool import CHOICES
@@ -14,8 +13,9 @@ from ...util.secrets import env_secrets, without_keys, without_secrets
 from ...util.text import HAN, cut, one_line, terms, tokens, within
 from .argument_code import argument_code
 from .choices import choices_of
-from .code import literals_of, modules_of
+from .code import literals_of
 from .command import Command
+from .command_lines import CONTINUES, LABEL, Finder, explained_lines, help_texts, menu_lines
 from .published import readme
 from .usage import blocks
 
@@ -28,21 +28,14 @@ MAX_EXAMPLE = 8
 # In characters: a shorter message teaches nothing.
 MIN_TEACHING = 8
 MAX_KEYWORDS = 600
-# A line that names more commands than this only lists them.
-MAX_NAMED = 4
 # A string in the code of more commands than this tells nothing of any one of them.
 MAX_SHARING = 4
-# A function that spells out this many commands builds a help menu.
-MIN_MENU = 5
 
 # These only choose among a plugin's own texts.
 _TEACHES = re.compile(
     r"用法|格式|参数|示例|例如|例[:：]|如[:：]|请\w{0,6}(?:输入|提供|指定)|请\w{0,2}(?:使用|填|附)"
     r"|范围|之间|单位|必须|只能|仅支持|可选",
     re.IGNORECASE,
-)
-_CONTINUES = re.compile(
-    r"\W*(?:示?例|如|比如|参数|选项|其中|注|说明|格式|用法|e\.?g)|--?[a-z]", re.I
 )
 _OPTION = re.compile(r"(?<![^\s\[])--?[^\W\d]\w*")
 # An option whose syntax gives neither its value's type nor a word of help.
@@ -52,36 +45,7 @@ _UNIT = re.compile(
     r"^(?!.*(?:wait|delay|interval|timeout))"
     r"\W*(?:param )?\w+.*[:：].*(?:单位|[(（](?:秒|分钟|小时|天|m?s)[)）]|秒数|分钟数)"
 )
-# What a README says of the project, and not of a command.
-_BANNER = re.compile(r"(?i)nonebot|✨|^\[x?\s?\]|^\[!\w+\]$")
-# A line of or about `.env`, or one of Python, of a folder's tree or of a changelog.
-_FOR_OWNERS = re.compile(
-    r"[A-Z]+_[A-Z_]+ ?=|\.env\b|\bawait |^(?:from \S+ )?import |[├└]─|^v?\d+\.\d+\.\d+ "
-    r"|^[a-z]+_[a-z_]+(?:: \S+)? ?="
-)
-# The row that names a table's columns.
-_TABLE_HEAD = re.compile(r"^[^|\n]*\|.*\n(?=[ \t|:]*-[ \t:-]*\|[ \t|:-]*$)", re.M)
-_HELP_FUNCTION = re.compile(r"(?i)help|usage")
-_LIST_NUMBER = r"\d+[.、)]"
-# `1.5` and `1.jpg` keep their number.
-_MARKERS = re.compile(
-    rf"^(?:#+ |[-*+>•] |{_LIST_NUMBER}(?![a-z\d])|[\s|])+|[\s|]+$|`|\\(?=[|<>\[\]*_])"
-)
-# A table's cells on who may use a command, and where. Code decides that.
-_ACCESS_CELL = re.compile(
-    r"(?<=\|) *(?:(?:[是否无]|所有(?:人|用户)?|任[意何]|全局|群[员聊主管]|私聊"
-    r"|(?:群|超级)?管理员?|超管|主人|超级用户|权限|需要@|范围)[ /、，,*]*)+(?:\||$)"
-)
-# A line that only opens a list, such as `示例：` or `一、用法`.
-_LABEL = re.compile(r"\W*\w{1,6} ?[:：]|[一二三四五六七八九十]、\w{1,6}")
-_LONE_PLACEHOLDER = re.compile(r"(?<=[\]>])[ \t]*\n[ \t]*(?=[\[<]\w+[\]>][ \t]*$)", re.M)
-# A typed command opens a line, a quote or a cell, or has a placeholder after its word.
-_BEFORE_TYPED = r"""^\W*(?:@\S+[ +]+)?|[/“「『【"']|\| *|[:：] ?| (?=\w+(?:\+\w| [<\[]))"""
-_LINE_BREAK = "\0"
 _secrets = cache(env_secrets)
-
-# Each function's name, with its strings.
-Functions = Sequence[tuple[str, list[str]]]
 
 
 @dataclass
@@ -103,52 +67,15 @@ class Manual:
         return set(self.general).union(*self.notes.values())
 
 
-class _Finder:
-    """Finds the commands that a line names."""
-
-    def __init__(self, commands: Sequence[Command]) -> None:
-        self._commands = defaultdict(list)
-        for command in commands:
-            for word in dict.fromkeys(map(_plain, command.words)):
-                self._commands[word].append(command)
-        words = sorted(self._commands, key=len, reverse=True)
-        either = "|".join(map(_whole, words)) or "(?!)"
-        self._anywhere = re.compile(rf"(?:(?<!\w)|(?=[^\x00-\x7f]\w))({either})")
-        self._as_typed = re.compile(rf"(?:{_BEFORE_TYPED})({either})")
-
-    def named(self, line: str, *, as_typed: bool = True) -> list[Command]:
-        """`as_typed` passes over a word that prose uses in its ordinary sense."""
-        words = (self._as_typed if as_typed else self._anywhere).findall(_plain(line))
-        return list(dict.fromkeys(command for word in words for command in self._commands[word]))
-
-    def starting(self, line: str) -> list[Command]:
-        """The commands that the line starts with, as a word of its own."""
-        return self._commands.get(_plain(line).partition(" ")[0].lstrip("/"), [])
-
-    def only_lists(self, line: str) -> bool:
-        """Whether it has next to nothing but command words."""
-        return len(re.sub(r"[\s/|、，,.:：]", "", self._anywhere.sub("", _plain(line)))) < 2
-
-
-def _plain(text: str) -> str:
-    return text.casefold().replace("`", "'")
-
-
-def _whole(word: str) -> str:
-    """A short or Latin word is a command only where it stands alone."""
-    ending = r"(?![^\W\d])" if len(word) < 2 else r"(?![a-z])" if word[-1].isascii() else ""
-    return re.escape(word) + ending
-
-
 def manual_of(module: str, usage: str, commands: Sequence[Command], *, from_source: bool) -> Manual:
     """`from_source` allows text that isn't metadata: the README, and strings in the code."""
-    manual, finder = Manual(), _Finder(commands)
+    manual, finder = Manual(), Finder(commands)
     owners: list[Command] = []
     for line in dict.fromkeys(blocks(usage)):
         named = finder.named(line) or finder.named(line, as_typed=False)
-        owners = named or (owners if _CONTINUES.match(line) else [])
+        owners = named or (owners if CONTINUES.match(line) else [])
         for lines in [manual.notes[command] for command in owners] or [manual.general]:
-            lines += [] if _LABEL.fullmatch(line) and not named else [line]
+            lines += [] if LABEL.fullmatch(line) and not named else [line]
     users = Counter(text for command in commands for text in dict.fromkeys(command.code.strings))
     for command in commands:
         own = (text for text in command.code.strings if users[text] <= MAX_SHARING)
@@ -167,16 +94,16 @@ def _keywords(strings: Iterable[str]) -> str:
 
 
 def _add_from_source(
-    manual: Manual, finder: _Finder, module: str, commands: Sequence[Command], users: Counter[str]
+    manual: Manual, finder: Finder, module: str, commands: Sequence[Command], users: Counter[str]
 ) -> None:
     """`users` counts the commands whose code has each string."""
     found: dict[Command, list[str]] = defaultdict(list)
     loose = []
     functions = list(literals_of(module))
-    for command, line in _menu_lines(functions, finder):
+    for command, line in menu_lines(functions, finder):
         found[command].append(line)
-    for text in (*_help_texts(module, commands, functions), readme(module)):
-        for line, owners in _explained(text, finder):
+    for text in (*help_texts(module, commands, functions), readme(module)):
+        for line, owners in explained_lines(text, finder):
             for lines in [found[command] for command in owners] or [loose]:
                 lines.append(line)
     # What only its own code can match has no word to find its lines by.
@@ -211,7 +138,7 @@ def _add_from_source(
             manual.replies[command] = _cleaned(next(replies, ""))
 
 
-def _teaching_lines(text: str, command: Command, finder: _Finder) -> list[str]:
+def _teaching_lines(text: str, command: Command, finder: Finder) -> list[str]:
     """Of a message in the command's code, if that is about its arguments."""
     whole = one_line(text)
     if (
@@ -221,7 +148,7 @@ def _teaching_lines(text: str, command: Command, finder: _Finder) -> list[str]:
     ):
         return []
     lines = [whole] if tokens(whole) <= MAX_LINE else map(one_line, text.splitlines())
-    return [line for line in lines if not _LABEL.fullmatch(line)]
+    return [line for line in lines if not LABEL.fullmatch(line)]
 
 
 def _untold_options(
@@ -295,52 +222,6 @@ def _new_lines(
             seen |= words
             budget -= tokens(line)
     return [line for line in candidates if line in kept]
-
-
-def _explained(text: str, finder: _Finder) -> Iterator[tuple[str, list[Command]]]:
-    """Each line with the commands that it is about: those that it names, or stands under."""
-    under: list[Command] = []
-    depth = 0
-    # An argument that goes on a line of its own stays with its command.
-    text = _LONE_PLACEHOLDER.sub(_LINE_BREAK, _TABLE_HEAD.sub("", text))
-    for written in filter(re.compile(r"\w").search, text.splitlines()):
-        is_heading = re.match(r"#+ ", written) is not None
-        indent = -1 if is_heading else len(written) - len(written.lstrip())
-        named = finder.named(re.sub(rf"^(?:#+ |\s*{_LIST_NUMBER} ?)", "", written))
-        line = _MARKERS.sub("", _ACCESS_CELL.sub("", written))
-        line = one_line(re.sub(r"\s+\|[\s|]+", " | ", line)).replace(_LINE_BREAK, "\n")
-        if is_heading or not under or (indent <= depth and not _CONTINUES.match(line)):
-            under, depth = named if len(named) <= MAX_NAMED else [], indent
-        is_title = _LABEL.fullmatch(line) or (is_heading and not named)
-        says_nothing = is_title or finder.only_lists(line) or _BANNER.search(line)
-        if len(named) <= MAX_NAMED and not says_nothing and not _FOR_OWNERS.search(line):
-            yield line, named or under
-
-
-def _menu_lines(functions: Functions, finder: _Finder) -> Iterator[tuple[Command, str]]:
-    """From calls such as `add_to_menu("kick @user", "Removes a member")`."""
-    for _, literals in functions:
-        entries: dict[Command, str] = {}
-        for usage, about in pairwise(literals):
-            # In a list of lines, the next string is another command's.
-            is_about = HAN.search(about) and not finder.starting(about)
-            for command in finder.starting(usage) if is_about else ():
-                entries.setdefault(command, one_line(f"{usage}：{about}"))
-        yield from entries.items() if len(entries) >= MIN_MENU else ()
-
-
-def _help_texts(module: str, commands: Sequence[Command], functions: Functions) -> Iterator[str]:
-    """Texts of several lines in the plugin's modules and handlers, such as its help command's."""
-    values = [value for each in modules_of(module) for value in list(vars(each).values())]
-    values += [text for command in commands for text in command.code.strings]
-    # Some build their help a line at a time.
-    values += [
-        "\n".join(filter(HAN.search, literals))
-        for name, literals in functions
-        if _HELP_FUNCTION.search(name) and len(literals) >= MIN_MENU
-    ]
-    texts = (value for value in values if type(value) is str and "\n" in value.strip())
-    return map(inspect.cleandoc, dict.fromkeys(filter(HAN.search, texts)))
 
 
 def _docstrings(command: Command) -> list[str]:

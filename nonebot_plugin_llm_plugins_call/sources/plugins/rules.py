@@ -6,8 +6,7 @@ from argparse import ArgumentParser
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, partial
-from importlib import import_module
-from itertools import chain, islice, product
+from itertools import product
 from typing import Any
 
 import regex
@@ -35,6 +34,7 @@ from ...platforms import Permissions, checks_of, loaded_platforms
 from ...tools import CommandInfo
 from ...util.text import HAN, WILDCARD, bare, cut, one_line
 from .command import Command, DryRun, Kind
+from .patterns import MAX_PATTERN, forms_of, readable
 
 REGEX_SECONDS = 0.02
 
@@ -43,16 +43,6 @@ _TEXT_RULES = (StartswithRule, FullmatchRule, RegexRule, EndswithRule, KeywordsR
 _BUILT_IN = (CommandRule, ShellCommandRule, *_TEXT_RULES)
 # They share no word, so a rule that takes two of them takes almost anything.
 _UNRELATED = ("窗外那棵树长得真高", "瓦片青了", "纸船漂过石桥，没人注意。", "a kettle on the stove")
-# Python has no public parser for its regular expressions.
-_parser: Any = import_module("re._parser")
-# At the ends of a pattern, and of each of its alternatives.
-_ANCHORS = r"(?:^|(?<=[^\\]\|))\^(?: \*)?|(?: \*)?(?<!\\)\$(?=$|\|\^)"
-# How many of a pattern's combinations become forms, and how many of one choice's alternatives.
-MAX_FORMS, MAX_ALTERNATIVES = 8, 60
-# A set of more characters than this is an alphabet for free text.
-MAX_CLASS = 12
-# In characters. Only a pattern that a program has built is longer.
-MAX_PATTERN = 600
 
 
 def is_question(matcher: type[Matcher]) -> bool:
@@ -193,52 +183,6 @@ async def _try(rule: Any, bot: Bot, event: Event, state: T_State) -> DryRun:
         complaint = (error.message or "").strip().rpartition("\n")[2]
         return DryRun(False, complaint or Text("prompt.bad_arguments"))
     return DryRun(accepted)
-
-
-def forms_of(pattern: str, flags: int = 0) -> tuple[str, ...]:
-    """`^(开|关)灯\\s*(\\d+)$` gives `开灯…` and `关灯…`. Optional parts are left out."""
-    forms = _sequence(_parser.parse(pattern, flags))
-    tidy = (re.sub(f"{WILDCARD}+", WILDCARD, form).strip() for form in forms)
-    return tuple(dict.fromkeys(form for form in tidy if re.search(r"\w", form)))
-
-
-def _sequence(nodes: Any) -> list[str]:
-    choices = [_node(str(kind), value) for kind, value in nodes]
-    # One pattern may list all of a plugin's commands, so each alternative comes at least once.
-    places = range(min(MAX_ALTERNATIVES, max(map(len, choices), default=0)))
-    each_once = ([each[min(place, len(each) - 1)] for each in choices] for place in places)
-    picks = chain(islice(product(*choices), MAX_FORMS), each_once)
-    return list(dict.fromkeys(map("".join, picks)))
-
-
-def _node(kind: str, value: Any) -> list[str]:
-    match kind:
-        case "LITERAL":
-            return [chr(value)]
-        case "SUBPATTERN":
-            return _sequence(value[-1])
-        case "BRANCH":
-            return [form for branch in value[1] for form in _sequence(branch)]
-        case "IN" if [str(item) for _, item in value] == ["CATEGORY_SPACE"]:
-            return [" "]
-        case "IN" if len(value) <= MAX_CLASS and all(str(item) == "LITERAL" for item, _ in value):
-            return [chr(code) for _, code in value]
-        case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
-            least, most, nodes = value
-            forms = _sequence(nodes)
-            if least == 0:
-                return forms if most > 1 and forms == [WILDCARD] else [""]
-            return [form * min(least, 10) for form in forms]
-        case "AT" | "ASSERT" | "ASSERT_NOT":
-            return [""]
-        case _:
-            return [WILDCARD]
-
-
-def readable(pattern: str) -> str:
-    """The pattern for the model, without what costs tokens and tells it nothing."""
-    spaced = re.sub(r"(\\s|\[\\s\])\*", " *", pattern)
-    return re.sub(rf"(?<=\()\?(?::|P<\w+>)|{_ANCHORS}", "", spaced)
 
 
 def by_preference(forms: Iterable[str]) -> tuple[str, ...]:
