@@ -12,6 +12,7 @@ from nonebot.permission import SUPERUSER
 from nonebot.plugin import PluginMetadata
 
 USAGE = """发送 炉子帮助 查看用法
+---- 主人 ----
 /烤 /撒料 /占座 /加炭 /翻面 <次数>"""
 __plugin_meta__ = PluginMetadata("炉子", "烤东西", USAGE)
 HELP = """
@@ -171,7 +172,7 @@ async def test_a_published_plugins_manual_comes_from_all_that_it_says(tmp_path):
             "拆炉",
             "再也不烤",
             "hush-hush-value",
-            *("添几块炭：", ".env", "1.2.0", "盘号", "重启机器人"),
+            *("添几块炭：", ".env", "1.2.0", "盘号", "重启机器人", "----"),
         ):
             assert hidden not in world.model.seen
         [usage] = await world.room().say("@bot 烤 怎么用", call("show_help", name="oven"))
@@ -218,6 +219,25 @@ async def test_one_pattern_for_many_commands_has_a_line_for_each(tmp_path):
         assert [line for line in lines if line not in manual.splitlines()] == lines[-1:]
         assert r"|封小灶 (\d+)|#(.+)" in manual
         assert [hidden for hidden in ("烟囱", "效果") if hidden in manual] == []
+
+
+OPPOSITES = """
+from nonebot import on_command
+from nonebot.plugin import PluginMetadata
+
+__plugin_meta__ = PluginMetadata("炉子", "烤东西", "{line}")
+for word in ("打开风扇", "调大风扇", "关闭风扇"):
+    on_command(word)
+"""
+
+
+@pytest.mark.parametrize("line", ["打开/调大/关闭风扇 <编号>", "(打开/调大/关闭)风扇 <编号>"])
+async def test_a_line_that_shares_an_ending_is_about_each_of_its_commands(tmp_path, line):
+    files = {"oven.py": OPPOSITES.format(line=line)}
+    async with running(tmp_path, ["oven"], "", files) as world:
+        owner = world.room().other(user=SUPERUSER, group=0)
+        report = await owner.report("/llmcall doctor", call("dice", "/roll 6"))
+        assert "没有用法说明" not in report
 
 
 TWO_PARSERS = """

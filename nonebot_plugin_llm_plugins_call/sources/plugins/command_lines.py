@@ -39,11 +39,12 @@ _ACCESS_CELL = re.compile(
     r"(?<=\|) *(?:(?:[是否无]|所有(?:人|用户)?|任[意何]|全局|群[员聊主管]|私聊"
     r"|(?:群|超级)?管理员?|超管|主人|超级用户|权限|需要@|范围)[ /、，,*]*)+(?:\||$)"
 )
-# A line that only opens a list, such as `示例：` or `一、用法`.
-LABEL = re.compile(r"\W*\w{1,6} ?[:：]|[一二三四五六七八九十]、\w{1,6}")
+# A line that only opens a list, such as `示例：`, `一、用法` or `--- 设置 ---`.
+LABEL = re.compile(r"\W*\w{1,6} ?[:：]|[一二三四五六七八九十]、\w{1,6}|[-=]{3,} ?\w+ ?[-=]{3,}")
 _LONE_PLACEHOLDER = re.compile(r"(?<=[\]>])[ \t]*\n[ \t]*(?=[\[<]\w+[\]>][ \t]*$)", re.M)
 # A typed command opens a line, a quote or a cell, or has a placeholder after its word.
 _BEFORE_TYPED = r"""^\W*(?:@\S+[ +]+)?|[/“「『【"']|\| *|[:：] ?| (?=\w+(?:\+\w| [<\[]))"""
+_SHARED_ENDING = re.compile(r"\W*((?:\w\w/)+\w\w)[)）]?(\w+)")
 _LINE_BREAK = "\0"
 
 # Each function's name, with its strings.
@@ -65,7 +66,8 @@ class Finder:
 
     def named(self, line: str, *, as_typed: bool = True) -> list[Command]:
         """`as_typed` passes over a word that prose uses in its ordinary sense."""
-        words = (self._as_typed if as_typed else self._anywhere).findall(_plain(line))
+        pattern = self._as_typed if as_typed else self._anywhere
+        words = (word for each in _readings(_plain(line)) for word in pattern.findall(each))
         return list(dict.fromkeys(command for word in words for command in self._commands[word]))
 
     def starting(self, line: str) -> list[Command]:
@@ -79,6 +81,12 @@ class Finder:
 
 def _plain(text: str) -> str:
     return text.casefold().replace("`", "'")
+
+
+def _readings(line: str) -> list[str]:
+    """The line, and what `开启/关闭提醒` at its start is short for."""
+    found = _SHARED_ENDING.match(line)
+    return [line, *(first + found[2] for first in found[1].split("/"))] if found else [line]
 
 
 def _whole(word: str) -> str:
