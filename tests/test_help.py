@@ -71,6 +71,17 @@ def test_a_long_help_loses_prose_and_no_command():
     assert lines[-9:] == [*(f"/炉{n}" for n in range(8)), "其他指令：/炉8 /炉9"]
 
 
+@pytest.mark.parametrize(
+    ("sentence", "options"),
+    [("烤鱼怎么用", ["  -辣：多放辣椒（很辣）", "  --times <数字>：翻几次"]), ("厨房怎么用", [])],
+)
+def test_help_explains_the_options_of_the_command_that_was_asked_about(sentence, options):
+    syntax = "[-辣|--hot（多放辣椒（很辣））]", "[--raw]", "[--times|-t <times:int>（翻几次）]"
+    menu = menu_of(oven_with(command("/烤鱼", syntax=syntax)))
+    lines = manual(caller_saying(sentence), menu, "oven").splitlines()
+    assert lines == ["厨房", "/烤鱼", *options]
+
+
 def test_help_leaves_out_a_pattern_that_tells_nothing():
     commands = command("…翻…"), command("…撒…", "盐撒肉"), command("…几分熟")
     assert help_for(oven_with(*commands)) == ["厨房", "…撒…：盐撒肉", "…几分熟"]

@@ -7,13 +7,16 @@ from ..tools import Caller, CommandInfo, Menu, MenuItem
 from ..tools.item import Section
 from ..util.text import HAN, WILDCARD, cut, within
 
-MAX_COMMANDS, MAX_PROSE, MAX_OTHERS = 8, 8, 30
+MAX_COMMANDS, MAX_OPTIONS, MAX_PROSE, MAX_OTHERS = 8, 6, 8, 30
 # A line in characters, and all of them in estimated tokens.
 MAX_LINE, MAX_TOKENS = 120, 700
 MAX_LISTED = 4
 
 _ARGUMENT = re.compile(r"([<\[])([^\s<>\[\]]+)([>\]])")
 _OPTION = re.compile(r" ?\[(?:[^\s\[\]]*\|)?-(?:[^\[\]]|\[[^\[\]]*\])*\]")
+_EXPLAINED_OPTION = re.compile(
+    r"\[(-[^\s|（\]]+)[^\s（\]]*((?: <[^<>]*>| \[[^\[\]]*\])*)（(.*)）\]"
+)
 _COMMAND_WORD = re.compile(
     r"(?:(?<![^“「])[/.#!！]?|(?<=[\s，；、：])[/.#!！])(?P<word>\w+)(?![\w.])"
 )
@@ -32,7 +35,7 @@ def manual(caller: Caller, menu: Menu, name: str) -> str:
     # A plugin with few commands often has several ways to write each.
     share = max(1, MAX_COMMANDS // max(1, len(commands)))
     texts = (
-        "\n".join(_usages(caller, item, s.command, notes[s])[:share])
+        "\n".join(_usages(caller, item, s.command, notes[s])[:share] + _options(caller, s.command))
         if s.command
         else _plain(s.key)
         for s in chosen
@@ -87,6 +90,17 @@ def _usages(
     respelled = (_respelled(each, item) for each in notes)
     others = (each for each in respelled if each.startswith(command.forms) and each not in best)
     return [cut(_with_mention(caller, command, line), MAX_LINE) for line in (best, *others)]
+
+
+def _options(caller: Caller, command: CommandInfo) -> list[str]:
+    """Those that its parser explains, for a person who asks about this very command."""
+    if not any(len(word) > 1 and word in caller.request.text for word in command.words):
+        return []
+    found = [each.groups() for each in map(_EXPLAINED_OPTION.fullmatch, command.syntax) if each]
+    return [
+        cut(f"  {_for_people(caller, name + value)}：{about}", MAX_LINE)
+        for name, value, about in found[:MAX_OPTIONS]
+    ]
 
 
 def _with_mention(caller: Caller, command: CommandInfo, line: str) -> str:
