@@ -82,6 +82,12 @@ def test_help_explains_the_options_of_the_command_that_was_asked_about(sentence,
     assert lines == ["厨房", "/烤鱼", *options]
 
 
+def test_help_does_not_repeat_an_option_that_the_usage_explains():
+    usage = ("加上 -t/--times 可以多翻几次",)
+    oven = oven_with(command("/烤鱼", syntax=("[--times|-t（翻几次）]",)), notes=usage, order=usage)
+    assert manual(caller_saying("烤鱼怎么用"), menu_of(oven), "oven").count("--times") == 1
+
+
 def test_help_leaves_out_a_pattern_that_tells_nothing():
     commands = command("…翻…"), command("…撒…", "盐撒肉"), command("…几分熟")
     assert help_for(oven_with(*commands)) == ["厨房", "…撒…：盐撒肉", "…几分熟"]

@@ -34,13 +34,14 @@ def manual(caller: Caller, menu: Menu, name: str) -> str:
     chosen = [*notes, *prose[:MAX_PROSE]]
     # A plugin with few commands often has several ways to write each.
     share = max(1, MAX_COMMANDS // max(1, len(commands)))
-    texts = (
-        "\n".join(_usages(caller, item, s.command, notes[s])[:share] + _options(caller, s.command))
-        if s.command
-        else _plain(s.key)
-        for s in chosen
-    )
-    shown = dict(zip(chosen, within(MAX_TOKENS, texts), strict=False))
+
+    def written(section: Section) -> str:
+        if not section.command:
+            return _plain(section.key)
+        best, *others = _usages(caller, item, section.command, notes[section])[:share]
+        return "\n".join([best, *_options(caller, item, section.command), *others])
+
+    shown = dict(zip(chosen, within(MAX_TOKENS, map(written, chosen)), strict=False))
     lines = (line for s in _in_order(shown, item, notes) for line in shown[s].splitlines())
     text = "\n".join(dict.fromkeys(filter(None, [item.summary, *lines])))
     keys = {section.key for section in shown}
@@ -92,14 +93,16 @@ def _usages(
     return [cut(_with_mention(caller, command, line), MAX_LINE) for line in (best, *others)]
 
 
-def _options(caller: Caller, command: CommandInfo) -> list[str]:
-    """Those that its parser explains, for a person who asks about this very command."""
+def _options(caller: Caller, item: MenuItem, command: CommandInfo) -> list[str]:
+    """Those that only its parser explains, for a person who asks about this very command."""
     if not any(len(word) > 1 and word in caller.request.text for word in command.words):
         return []
+    told = " ".join([*item.description.order, *command.notes])
     found = [each.groups() for each in map(_EXPLAINED_OPTION.fullmatch, command.syntax) if each]
     return [
         cut(f"  {_for_people(caller, name + value)}：{about}", MAX_LINE)
         for name, value, about in found[:MAX_OPTIONS]
+        if name not in told
     ]
 
 
