@@ -207,7 +207,7 @@ ROWS = {
     usage: "".join(chr(0x7000 + 4 * row + place) for place in range(4))
     for row, usage in enumerate([*(f"{word} 数量" for word in WORDS), "#借火 名字", "炸烟囱"])
 }
-CELLS = (f"<tr>\n<td> {usage} </td>\n<td>所有人</td>\n<td>\n{ROWS[usage]}</td>\n" for usage in ROWS)
+CELLS = (f"<tr>\n<td> {usage} </td>\n<td>所有人\n<td>\n{ROWS[usage]}</td>\n" for usage in ROWS)
 TABLE = f"<table><tr><th>写法</th><th>效果</th></tr>{''.join(CELLS)}</table>"
 
 
@@ -219,6 +219,17 @@ async def test_one_pattern_for_many_commands_has_a_line_for_each(tmp_path):
         assert [line for line in lines if line not in manual.splitlines()] == lines[-1:]
         assert r"|封小灶 (\d+)|#(.+)" in manual
         assert [hidden for hidden in ("烟囱", "效果") if hidden in manual] == []
+
+
+async def test_the_examples_of_a_restricted_pattern_stay_hidden(tmp_path):
+    source = (
+        ONE_PATTERN.replace("^#(.+)$", "^看火$")
+        + 'on_regex("^#(.+)$|^总闸$", permission=SUPERUSER)'
+    )
+    async with installed(tmp_path, source=source, metadata=HEAD + TABLE) as world:
+        await world.room().say("@bot 你好", "好")
+        assert "封小灶 数量" in world.model.seen
+        assert "借火" not in world.model.seen
 
 
 OPPOSITES = """

@@ -112,8 +112,10 @@ def _add_from_source(
         budget = MAX_GENERAL // 4 if any(c.words for c in commands) else MAX_GENERAL
         manual.general += _new_lines(short, manual.general, budget, _examples_first)
     elif any(command.info.pattern for command in commands):
-        # A pattern's examples need not start with its word.
-        examples = [_cleaned(line) for line in loose if re.match(r"[/#]\w", line)]
+        # A pattern's examples need not start with its word, so no word can withhold them either.
+        is_restricted = any(c.required and "#" in c.info.pattern for c in commands)
+        start = r"/\w" if is_restricted else r"[/#]\w"
+        examples = [_cleaned(line) for line in loose if re.match(start, line)]
         budget = MAX_GENERAL if any(c.info.holds_many for c in commands) else MAX_NOTES
         manual.general += _new_lines(examples, manual.general, budget)
     parsed = set(_OPTION.findall(" ".join(line for c in commands for line in c.info.syntax)))

@@ -29,7 +29,7 @@ _MARKUP = re.compile(
     # Authors strike out what no longer holds.
     r"|~~[^~\n]+~~"
 )
-# A row's end tag may be left out.
+# End tags may be left out.
 _TABLE_ROW = re.compile(r"(?s)<tr\b[^<>]*>(.*?)(?=</?tr\b|</table|\Z)")
 _package_names = cache(packages_distributions)
 
@@ -72,5 +72,5 @@ def readme(module: str) -> str:
 
 def _row(found: re.Match[str]) -> str:
     """A row of an HTML table on one line, as in Markdown. The row of headings says nothing."""
-    cells = [one_line(cell) for cell in found[1].split("</td>")[:-1]]
-    return f"\n| {' | '.join(cells)} |\n" if cells else ""
+    cells, count = re.subn(r"<td\b[^<>]*>", " | ", found[1])
+    return f"\n{one_line(cells)} |\n" if count else ""
