@@ -11,7 +11,7 @@ from .ranking import weigh
 from .tool import CommandInfo, Description
 
 # How many of a command's forms are shown, and how many beside a pattern that spells out the rest.
-MAX_FORMS, MAX_BESIDE_PATTERN = 30, 6
+MAX_SHOWN_FORMS, MAX_BESIDE_PATTERN = 30, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Section:
 def _command_section(command: CommandInfo) -> Section:
     # Beside its word, or a line that two commands share would be sent for only one of them.
     arguments = [*command.syntax, *command.choices]
-    limit = MAX_BESIDE_PATTERN if command.pattern and not command.syntax else MAX_FORMS
+    limit = MAX_BESIDE_PATTERN if command.pattern and not command.syntax else MAX_SHOWN_FORMS
     head = " ".join(filter(None, ["|".join(command.forms[:limit]), *arguments]))
     pattern = f"regex:{command.pattern}" if command.pattern else ""
     first = " ".join(filter(None, [head, pattern])) + (f"：{command.doc}" if command.doc else "")

@@ -118,6 +118,7 @@ def _add_from_source(
         examples = [_cleaned(line) for line in loose if re.match(start, line)]
         budget = MAX_GENERAL if any(c.info.holds_many for c in commands) else MAX_NOTES
         manual.general += _new_lines(examples, manual.general, budget)
+    apart = [line for line in loose if _OPTION.match(line)]
     parsed = set(_OPTION.findall(" ".join(line for c in commands for line in c.info.syntax)))
     for command in commands:
         own = (text for text in command.code.strings if users[text] <= MAX_SHARING)
@@ -131,7 +132,7 @@ def _add_from_source(
             rest = (_cleaned(line) for line in found[command] if finder.named(line))
             manual.general += _new_lines(rest, manual.notes[command], MAX_GENERAL)
         manual.notes[command] += _untold_options(
-            command, manual.notes[command], found[command], loose, parsed
+            command, manual.notes[command], found[command], apart, parsed
         )
         manual.notes[command] += _untold_choices(command, manual.notes[command])
         manual.code[command] = argument_code(command, _cleaned) if command.info.key else []
@@ -157,17 +158,16 @@ def _untold_options(
     command: Command,
     notes: Sequence[str],
     own: Sequence[str],
-    loose: Sequence[str],
+    apart: Sequence[str],
     parsed: set[str],
 ) -> list[str]:
     """Unaware of an option, the model drops a part of the request, or says that it can't be done.
 
-    A list of them may stand apart. It is the command's if its syntax or lines use one of them.
+    A list of them may stand `apart`. It is the command's if its syntax or lines use one of them.
     `parsed` are those that the syntax of any of the plugin's commands has.
     """
     syntax = " ".join(command.info.syntax)
     used = set(_OPTION.findall(" ".join([syntax, *own])))
-    apart = [line for line in loose if _OPTION.match(line)]
     lines = [*own, *(apart if used.intersection(_OPTION.findall(" ".join(apart))) else ())]
     told = " ".join([syntax, command.info.doc, *notes])
     # An example shows only one of the values that such an option takes.
