@@ -16,8 +16,9 @@ from aiohttp import web
 
 BOT = 10000
 MARKUP = re.compile(r"(@(?:bot|all|\d+)|\[图\w*\])")
-# For a bot that connects to its service, and not the other way round.
-CLIENT = "DRIVER=~fastapi+~aiohttp\n"
+# For a bot that connects to its service, and not the other way round. NoneBot 2.6's aiohttp
+# WebSocket reconnects at each ping, which loses messages, so `websockets` comes first.
+CLIENT = "DRIVER=~fastapi+~websockets+~aiohttp\n"
 
 
 class Refused(Exception):

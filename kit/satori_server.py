@@ -52,6 +52,8 @@ class Satori(Driver):
     async def serving(self):
         port, manager = free_port(), Launart()
         options = {"log_config": None, "access_log": False, "log_level": "error"}
+        # Every 20 s by default. This often, a bot that can't take pings fails at once.
+        options |= {"ws_ping_interval": 0.2}
         self._server = server = Server("127.0.0.1", port, uvicorn_options=options)
         server.apply(_Service())
         for api in Api:
