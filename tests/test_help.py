@@ -7,7 +7,7 @@ from nonebot_plugin_llm_plugins_call.routing.overview import hint
 from nonebot_plugin_llm_plugins_call.tools import Menu
 from nonebot_plugin_llm_plugins_call.tools.item import MenuItem
 from nonebot_plugin_llm_plugins_call.tools.ranking import Ranking
-from nonebot_plugin_llm_plugins_call.tools.tool import CommandInfo, Description
+from nonebot_plugin_llm_plugins_call.tools.tool import CommandInfo, Description, Option
 from tests.stubs import caller_saying
 
 
@@ -76,15 +76,20 @@ def test_a_long_help_loses_prose_and_no_command():
     [("烤鱼怎么用", ["  -辣：多放辣椒（很辣）", "  --times <数字>：翻几次"]), ("厨房怎么用", [])],
 )
 def test_help_explains_the_options_of_the_command_that_was_asked_about(sentence, options):
-    syntax = "[-辣|--hot（多放辣椒（很辣））]", "[--raw]", "[--times|-t <times:int>（翻几次）]"
-    menu = menu_of(oven_with(command("/烤鱼", syntax=syntax)))
+    known = (
+        Option(("-辣", "--hot"), about="多放辣椒（很辣）"),
+        Option(("--raw",)),
+        Option(("--times", "-t"), "<times:int>", "翻几次"),
+    )
+    menu = menu_of(oven_with(command("/烤鱼", options=known)))
     lines = manual(caller_saying(sentence), menu, "oven").splitlines()
     assert lines == ["厨房", "/烤鱼", *options]
 
 
 def test_help_does_not_repeat_an_option_that_the_usage_explains():
     usage = ("加上 -t/--times 可以多翻几次",)
-    oven = oven_with(command("/烤鱼", syntax=("[--times|-t（翻几次）]",)), notes=usage, order=usage)
+    options = (Option(("--times", "-t"), about="翻几次"),)
+    oven = oven_with(command("/烤鱼", options=options), notes=usage, order=usage)
     assert manual(caller_saying("烤鱼怎么用"), menu_of(oven), "oven").count("--times") == 1
 
 

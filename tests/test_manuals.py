@@ -221,15 +221,48 @@ async def test_one_pattern_for_many_commands_has_a_line_for_each(tmp_path):
         assert [hidden for hidden in ("烟囱", "效果") if hidden in manual] == []
 
 
-async def test_the_examples_of_a_restricted_pattern_stay_hidden(tmp_path):
-    source = (
-        ONE_PATTERN.replace("^#(.+)$", "^看火$")
-        + 'on_regex("^#(.+)$|^总闸$", permission=SUPERUSER)'
-    )
-    async with installed(tmp_path, source=source, metadata=HEAD + TABLE) as world:
+RESTRICTED_PATTERNS = r"""
+from nonebot import on_regex
+from nonebot.permission import SUPERUSER
+from nonebot.plugin import PluginMetadata
+
+__plugin_meta__ = PluginMetadata("炉子", "烤东西", "老王加5块：给人记账\n炉子很烫")
+on_regex(r"^/(\w+)几成$")
+on_regex(r"^#(.+)$|^/(\w+) (\d+)$|^(\w+)加(\d+)块$", permission=SUPERUSER)
+"""
+EXAMPLES = "#借火 名字\n\n/关阀 分钟数\n\n/牛排几成"
+
+
+async def test_the_examples_of_a_restricted_pattern_are_only_for_those_who_may_run_it(tmp_path):
+    async with installed(tmp_path, source=RESTRICTED_PATTERNS, metadata=HEAD + EXAMPLES) as world:
+        parts = ["很烫", "/牛排几成", "#借火", "/关阀", "老王加5块"]
         await world.room().say("@bot 你好", "好")
-        assert "封小灶 数量" in world.model.seen
-        assert "借火" not in world.model.seen
+        assert [part for part in parts if part in world.model.seen] == parts[:2]
+        await world.room().other(user=SUPERUSER).say("@bot 你好", "好")
+        assert [part for part in parts if part in world.model.seen] == parts
+
+
+RESTRICTED_SHORTCUT = """
+from nonebot import require
+from nonebot.permission import SUPERUSER
+from nonebot.plugin import PluginMetadata
+
+require("nonebot_plugin_alconna")
+from nonebot_plugin_alconna import Alconna, on_alconna
+
+__plugin_meta__ = PluginMetadata("炉子", "烤东西", "示例：/明早点火\\n发送 /看火 就知道了")
+on_alconna(Alconna(["/"], "看火"))
+timer = on_alconna(Alconna(["/"], "timer"), permission=SUPERUSER)
+timer.shortcut("(明早|今晚)?点火", prefix=True)
+"""
+
+
+@needs_alconna
+async def test_the_examples_of_a_restricted_shortcut_stay_hidden(tmp_path):
+    async with running(tmp_path, ["oven"], "", {"oven.py": RESTRICTED_SHORTCUT}) as world:
+        await world.room().say("@bot 你好", "好")
+        assert "就知道了" in world.model.seen
+        assert "点火" not in world.model.seen
 
 
 OPPOSITES = """
@@ -258,7 +291,8 @@ from nonebot.permission import SUPERUSER
 require("nonebot_plugin_alconna")
 from nonebot_plugin_alconna import Alconna, Args, Option, Subcommand, on_alconna
 
-options = Option("--heat", Args["heat", str]), Option("--times", Args["times", int])
+times = Option("--times", Args["times", int], help_text="翻面的次数")
+options = Option("--heat", Args["heat", str]), times
 on_alconna(Alconna("oven", Subcommand("bake", *options), Subcommand("wipe", alias="把炉子擦净")))
 on_alconna(Alconna("oven", Subcommand("scrap")), permission=SUPERUSER)
 """
@@ -282,6 +316,8 @@ async def test_two_parsers_of_one_word_keep_their_own_lines(tmp_path):
         assert "\n--heat <low|high>：火候" in manual
         assert "[wipe]" in manual
         assert [hidden for hidden in ("废铁", "几遍") if hidden in manual] == []
+        [usage] = await world.room().say("@bot oven 咋用", call("show_help", name="oven"))
+        assert "\n  bake --times <数字>：翻面的次数" in usage
         await world.room().other(user=SUPERUSER).say("@bot 你好", "好")
         assert "废铁" in world.model.tools["oven"]
 

@@ -19,7 +19,8 @@ from nonebot_plugin_llm_plugins_call.sources.plugins.command import Command, Kin
 from nonebot_plugin_llm_plugins_call.sources.plugins.lookup import Lookup
 from nonebot_plugin_llm_plugins_call.sources.plugins.overrides import parse_overrides
 from nonebot_plugin_llm_plugins_call.sources.plugins.patterns import forms_of
-from nonebot_plugin_llm_plugins_call.sources.plugins.usage import WordFilter, blocks
+from nonebot_plugin_llm_plugins_call.sources.plugins.usage import blocks
+from nonebot_plugin_llm_plugins_call.sources.plugins.withheld import Signs, Withheld
 from nonebot_plugin_llm_plugins_call.tools import CommandInfo, may_harm
 from nonebot_plugin_llm_plugins_call.tools.ranking import Ranking, weigh
 from nonebot_plugin_llm_plugins_call.util.links import speakable
@@ -80,7 +81,7 @@ def test_a_form_with_nothing_to_fill_in_matches_its_pattern(text):
 
 @given(made_of("/封禁", "/查询", " ", "\n", "  ", "，", "；", " | ", "说明" * 30))
 def test_no_usage_block_keeps_a_withheld_word(usage):
-    censor = WordFilter(["封禁"], ["查询"])
+    censor = Withheld(Signs(["封禁"]), Signs(["查询"]))
     assert not any("封禁" in censor.clean(block) for block in blocks(usage))
 
 
@@ -89,7 +90,7 @@ def test_no_usage_block_keeps_a_withheld_word(usage):
     [("/封 @某人", True), ("封某人", True), ("发送封 某人", True), ("写信封好再寄", False)],
 )
 def test_a_withheld_character_is_no_command_inside_prose(text, found):
-    assert WordFilter(["封"], ["寄"]).finds(text) is found
+    assert Withheld(Signs(["封"]), Signs(["寄"])).finds(text) is found
 
 
 @given(made_of('"', "*", " OR ", "NEAR(", "^", "天气", "\x00"))

@@ -14,9 +14,6 @@ MAX_LISTED = 4
 
 _ARGUMENT = re.compile(r"([<\[])([^\s<>\[\]]+)([>\]])")
 _OPTION = re.compile(r" ?\[(?:[^\s\[\]]*\|)?-(?:[^\[\]]|\[[^\[\]]*\])*\]")
-_EXPLAINED_OPTION = re.compile(
-    r"\[(-[^\s|（\]]+)[^\s（\]]*((?: <[^<>]*>| \[[^\[\]]*\])*)（(.*)）\]"
-)
 _COMMAND_WORD = re.compile(
     r"(?:(?<![^“「])[/.#!！]?|(?<=[\s，；、：])[/.#!！])(?P<word>\w+)(?![\w.])"
 )
@@ -98,11 +95,10 @@ def _options(caller: Caller, item: MenuItem, command: CommandInfo) -> list[str]:
     if not any(len(word) > 1 and word in caller.request.text for word in command.words):
         return []
     told = " ".join([*item.description.order, *command.notes])
-    found = [each.groups() for each in map(_EXPLAINED_OPTION.fullmatch, command.syntax) if each]
+    untold = [each for each in command.options if each.about and each.names[0] not in told]
     return [
-        cut(f"  {_for_people(caller, name + value)}：{about}", MAX_LINE)
-        for name, value, about in found[:MAX_OPTIONS]
-        if name not in told
+        cut(f"  {_for_people(caller, each.typed)}：{each.about}", MAX_LINE)
+        for each in untold[:MAX_OPTIONS]
     ]
 
 

@@ -14,6 +14,7 @@ from .tool import (
     Description,
     Example,
     ListedTool,
+    Option,
     forbidden,
     invalid,
     refusal,

@@ -23,6 +23,27 @@ _SWITCH = re.compile(f"开启|打开|启用|添加|开|on|enable|{_OFF.pattern}"
 
 
 @dataclass(frozen=True)
+class Option:
+    """An option of a command's parser, such as `--times <n:int>`."""
+
+    # Best first.
+    names: tuple[str, ...]
+    arguments: str = ""
+    about: str = ""
+    # The subcommands that must come before it.
+    after: tuple[str, ...] = ()
+
+    @property
+    def typed(self) -> str:
+        return " ".join([*self.after, self.names[0], self.arguments]).strip()
+
+    @property
+    def is_vague(self) -> bool:
+        """Whether it takes a value, and gives neither that value's type nor a word of help."""
+        return not self.about and bool(re.fullmatch(r"<\w+>", self.arguments, re.ASCII))
+
+
+@dataclass(frozen=True)
 class CommandInfo:
     """One command as people type it. `…` in a form stands for free text."""
 
@@ -31,6 +52,8 @@ class CommandInfo:
     pattern: str = ""
     doc: str = ""
     to_me: bool = False
+    # The options that its syntax shows.
+    options: tuple[Option, ...] = ()
     # The lines of the plugin's own texts that are about this command.
     notes: tuple[str, ...] = ()
     # More words to find it by. They reach neither the model nor the chat.

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,11 +19,11 @@ from nonebot_plugin_alconna.rule import AlconnaRule
 from nonebot_plugin_alconna.uniseg.adapters import alter_get_builder
 
 from ...messages import Text
-from ...tools import CommandInfo
+from ...tools import CommandInfo, Option
 from ...util.text import cut, one_line
 from .any_alconna import heads_of, names_of
 from .command import HAS_QUOTE, Command, DryRun, Kind
-from .patterns import MAX_PATTERN, forms_of, readable
+from .patterns import MAX_PATTERN, Pattern, forms_of, readable
 from .rules import by_preference, preferred_prefix
 
 
@@ -70,6 +70,8 @@ def _describe(command: Command, rule: AlconnaRule, alconna: Alconna) -> None:
     for key, shortcut in command_manager.get_shortcut(alconna).items():
         starts = getattr(shortcut, "prefixes", None) or [""]
         pattern = getattr(shortcut, "origin_key", key)
+        prefix = "|".join(map(re.escape, starts))
+        command.patterns += (Pattern(f"(?:{prefix})?(?:{pattern})", getattr(shortcut, "flags", 0)),)
         # Without its optional parts, a pattern can read as nonsense.
         if re.search(r"(?<!\()\?", pattern):
             patterns.append(readable(pattern))
@@ -100,6 +102,7 @@ def _describe(command: Command, rule: AlconnaRule, alconna: Alconna) -> None:
         # A shortcut may fix the arguments, so the syntax follows the command's own name.
         tuple(dict.fromkeys([*main, *forms])),
         tuple(filter(None, [_arguments(alconna), *(f"[{_syntax(node)}]" for node in own)])),
+        options=tuple(_options(own)),
         pattern=cut("|".join(patterns), MAX_PATTERN),
         doc=one_line(" ".join(n for n in notes if n and n != "Unknown")) or command.info.doc,
         to_me=any(isinstance(checker.call, ToMeRule) for checker in rules),
@@ -124,7 +127,12 @@ def _describe_child(child: Command, parent: Command, alconna: Alconna) -> None:
     child.required += parent.required
     syntax = _syntax(node).partition(" ")[2] if node is not alconna else ""
     forms = (" ".join([form, *names]) for form in parent.info.forms[:1] if names)
-    child.info = replace(child.info, forms=tuple(forms), syntax=(syntax,) if syntax else ())
+    child.info = replace(
+        child.info,
+        forms=tuple(forms),
+        syntax=(syntax,) if syntax else (),
+        options=tuple(_options(_nodes(node))) if syntax else (),
+    )
 
 
 def _nodes(node: Any) -> list[Any]:
@@ -164,10 +172,23 @@ def _in_order(kind: str) -> str:
     return "|".join(sorted(kind.split("|"))) if re.fullmatch(r"[\w|]+", kind) else kind
 
 
+def _options(nodes: Sequence[Any], after: tuple[str, ...] = ()) -> Iterator[Option]:
+    """Those that start with a dash. The others read as subcommands."""
+    for node in nodes:
+        names, before = _names(node), (*after, *node.requires)
+        if names[0].startswith("-"):
+            yield Option(names, _arguments(node), _about(node), before)
+        yield from _options(_nodes(node), (*before, names[0]))
+
+
+def _about(node: Any) -> str:
+    return "" if node.help_text == node.dest else node.help_text
+
+
 def _syntax(node: Any) -> str:
     name = " ".join([*node.requires, "|".join(_names(node)[:2])])
     inner = [f"[{_syntax(each)}]" for each in _nodes(node)]
-    note = f"（{node.help_text}）" if node.help_text != node.dest else ""
+    note = f"（{about}）" if (about := _about(node)) else ""
     return " ".join(filter(None, [name, _arguments(node), *inner])) + note
 
 

@@ -18,6 +18,7 @@ from ...platforms import Permissions
 from ...tools import CommandInfo
 from ...util.text import bare
 from .code import Code, depends_on, read_code
+from .patterns import Pattern
 
 # In the state of a dry run: whether the event quotes a message.
 HAS_QUOTE = "_plugins_call_has_quote"
@@ -73,6 +74,8 @@ class Command:
     heads: tuple[str, ...] = ()
     # The heads that are only other names for the first form.
     synonyms: tuple[str, ...] = ()
+    # The regular expressions that it is typed by.
+    patterns: tuple[Pattern, ...] = ()
     # A person must pass one check of each set.
     required: tuple[Permissions, ...] = ()
     # The rules that only the plugin's own code can judge.

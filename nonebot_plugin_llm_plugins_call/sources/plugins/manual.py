@@ -38,8 +38,6 @@ _TEACHES = re.compile(
     re.IGNORECASE,
 )
 _OPTION = re.compile(r"(?<![^\s\[])--?[^\W\d]\w*")
-# An option whose syntax gives neither its value's type nor a word of help.
-_UNTOLD_VALUE = re.compile(r"\[-\S+ <\w+>\]", re.ASCII)
 _SUCCESS = re.compile(r"\w{2,12}(?:成功|完成|完毕)\W?")
 _UNIT = re.compile(
     r"^(?!.*(?:wait|delay|interval|timeout))"
@@ -112,10 +110,8 @@ def _add_from_source(
         budget = MAX_GENERAL // 4 if any(c.words for c in commands) else MAX_GENERAL
         manual.general += _new_lines(short, manual.general, budget, _examples_first)
     elif any(command.info.pattern for command in commands):
-        # A pattern's examples need not start with its word, so no word can withhold them either.
-        is_restricted = any(c.required and "#" in c.info.pattern for c in commands)
-        start = r"/\w" if is_restricted else r"[/#]\w"
-        examples = [_cleaned(line) for line in loose if re.match(start, line)]
+        # A pattern's examples need not start with its word.
+        examples = [_cleaned(line) for line in loose if re.match(r"[/#]\w", line)]
         budget = MAX_GENERAL if any(c.info.holds_many for c in commands) else MAX_NOTES
         manual.general += _new_lines(examples, manual.general, budget)
     apart = [line for line in loose if _OPTION.match(line)]
@@ -171,7 +167,7 @@ def _untold_options(
     lines = [*own, *(apart if used.intersection(_OPTION.findall(" ".join(apart))) else ())]
     told = " ".join([syntax, command.info.doc, *notes])
     # An example shows only one of the values that such an option takes.
-    vague = " ".join(_UNTOLD_VALUE.findall(syntax))
+    vague = {name for option in command.info.options if option.is_vague for name in option.names}
     explained = {found[0]: _cleaned(line) for line in lines if (found := _OPTION.match(line))}
     wanted = (
         line

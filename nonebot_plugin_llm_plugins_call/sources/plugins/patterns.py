@@ -1,9 +1,14 @@
-"""Writes a regular expression for a reader: as the forms that people type, and in short."""
+"""A plugin's regular expression: tried safely, and written as the forms that people type."""
 
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from itertools import chain, islice, product
 from typing import Any
+
+import regex
 
 from ...util.text import WILDCARD
 
@@ -13,11 +18,42 @@ MAX_FORMS, MAX_ALTERNATIVES = 8, 60
 MAX_CLASS = 12
 # In characters. Only a pattern that a program has built is longer.
 MAX_PATTERN = 600
+REGEX_SECONDS = 0.02
 
 # Python has no public parser for its regular expressions.
 _parser: Any = import_module("re._parser")
 # At the ends of a pattern, and of each of its alternatives.
 _ANCHORS = r"(?:^|(?<=[^\\]\|))\^(?: \*)?|(?: \*)?(?<!\\)\$(?=$|\|\^)"
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Some patterns take years on the wrong text, and `re` can't be interrupted."""
+
+    source: str
+    flags: int = 0
+
+    def finds(self, text: str) -> bool:
+        return _in_time(self._compiled.search, text)
+
+    def takes_all(self, text: str) -> bool:
+        return _in_time(self._compiled.fullmatch, text)
+
+    def may_start_with(self, text: str) -> bool:
+        return _in_time(self._compiled.match, text, partial=True)
+
+    @cached_property
+    def _compiled(self) -> regex.Pattern[str]:
+        flags = (getattr(regex, flag.name or "") for flag in re.RegexFlag if flag & self.flags)
+        return regex.compile(self.source, sum(flags))
+
+
+def _in_time(method: Callable[..., object], text: str, *, partial: bool = False) -> bool:
+    try:
+        # The limit is on the whole process's CPU, so no other thread may run meanwhile.
+        return method(text, partial=partial, timeout=REGEX_SECONDS, concurrent=False) is not None
+    except TimeoutError:
+        return False
 
 
 def forms_of(pattern: str, flags: int = 0) -> tuple[str, ...]:

@@ -9,7 +9,6 @@ from functools import cache, partial
 from itertools import product
 from typing import Any
 
-import regex
 from nonebot import get_driver
 from nonebot.adapters import Bot, Event
 from nonebot.consts import CMD_ARG_KEY, CMD_KEY, CMD_WHITESPACE_KEY, PREFIX_KEY, SHELL_ARGS
@@ -34,9 +33,7 @@ from ...platforms import Permissions, checks_of, loaded_platforms
 from ...tools import CommandInfo
 from ...util.text import HAN, WILDCARD, bare, cut, one_line
 from .command import Command, DryRun, Kind
-from .patterns import MAX_PATTERN, forms_of, readable
-
-REGEX_SECONDS = 0.02
+from .patterns import MAX_PATTERN, Pattern, forms_of, readable
 
 _TEXT_RULES = (StartswithRule, FullmatchRule, RegexRule, EndswithRule, KeywordsRule)
 # Strongest first: the first of these that a matcher has gives it its forms.
@@ -80,6 +77,7 @@ def read_command(matcher: type[Matcher]) -> Command:
         checks=tuple(partial(_try, rule) for rule in built_in),
         heads=heads,
         synonyms=() if isinstance(telling, RegexRule | StartswithRule) else heads,
+        patterns=(_pattern(telling),) if isinstance(telling, RegexRule) else (),
         required=_required(matcher),
         custom_rules=tuple(c for c in matcher.rule.checkers if type(c.call) not in _BUILT_IN),
         watches_prefix=prefixed and isinstance(telling, _TEXT_RULES),
@@ -102,25 +100,13 @@ def _required(matcher: type[Matcher]) -> tuple[Permissions, ...]:
 
 
 @cache
-def _compiled(pattern: str, flags: int) -> regex.Pattern[str]:
-    return regex.compile(
-        pattern, sum(getattr(regex, f.name or "") for f in re.RegexFlag if f & flags)
-    )
-
-
-def _finds(rule: RegexRule, text: str) -> bool:
-    """Some patterns take years on the wrong text, and `re` can't be interrupted."""
-    pattern = _compiled(rule.regex, rule.flags)
-    try:
-        # The limit is on the whole process's CPU, so no other thread may run meanwhile.
-        return pattern.search(text, timeout=REGEX_SECONDS, concurrent=False) is not None
-    except TimeoutError:
-        return False
+def _pattern(rule: RegexRule) -> Pattern:
+    return Pattern(rule.regex, rule.flags)
 
 
 def _takes_anything(rule: Any) -> bool:
     if isinstance(rule, RegexRule):
-        return sum(_finds(rule, text) for text in _UNRELATED) >= 2
+        return sum(_pattern(rule).finds(text) for text in _UNRELATED) >= 2
     if isinstance(rule, CommandRule | ShellCommandRule):
         return ("",) in rule.cmds
     return isinstance(rule, StartswithRule | EndswithRule) and "" in rule.msg
@@ -171,7 +157,7 @@ def _doc(matcher: type[Matcher]) -> str:
 
 async def _try(rule: Any, bot: Bot, event: Event, state: T_State) -> DryRun:
     if isinstance(rule, RegexRule):
-        return DryRun(_finds(rule, str(event.get_message())))
+        return DryRun(_pattern(rule).finds(str(event.get_message())))
     if isinstance(rule, _TEXT_RULES):
         return DryRun(await rule(event, state))
     found = state[PREFIX_KEY]

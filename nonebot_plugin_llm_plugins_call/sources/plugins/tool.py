@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import product
@@ -33,7 +33,7 @@ from .manual import Manual
 from .matching import Match, Usable, find_match, rebuilt, taken_by, without_decoration
 from .overrides import Override, among, listed
 from .run import run_match
-from .usage import WordFilter
+from .withheld import Signs, Withheld
 
 MAX_COMMAND = 2000
 
@@ -73,20 +73,18 @@ class PluginTool:
         if not any(c.kind.specific or not has_commands or self._is_interface(c) for c in usable):
             return None
         unusable = {*self.every_command, *self.banned_commands}.difference(usable)
-        withheld = [word for command in unusable for word in command.words]
-        withheld += _subcommands_beside(usable, unusable)
-        shown = [word for command in usable for word in command.words]
-        words = WordFilter([*withheld, *map(bare, self._excluded)], shown)
+        more = [*_subcommands_beside(usable, unusable), *map(bare, self._excluded)]
+        withheld = Withheld(_signs(unusable, more), _signs(usable))
         notes = {*self.manual.general}.union(*(self.manual.notes.get(c, ()) for c in usable))
         return Description(
-            words.prose(self.title),
-            words.prose(self.description),
-            tuple(filter(None, map(words.clean, self.manual.general))),
-            tuple(self._info(c, words) for c in sorted(usable, key=self._place) if c.info.key),
-            tuple(each for each in self.override.examples if not words.finds(each.command)),
+            withheld.prose(self.title),
+            withheld.prose(self.description),
+            tuple(filter(None, map(withheld.clean, self.manual.general))),
+            tuple(self._info(c, withheld) for c in sorted(usable, key=self._place) if c.info.key),
+            tuple(each for each in self.override.examples if not withheld.finds(each.command)),
             keywords=self.manual.keywords[None],
-            gathered=frozenset(map(words.clean, self.manual.gathered)),
-            order=tuple(words.clean(line) for line in self.usage if line in notes),
+            gathered=frozenset(map(withheld.clean, self.manual.gathered)),
+            order=tuple(withheld.clean(line) for line in self.usage if line in notes),
             modules=(
                 self.module,
                 *{c.matcher.module_name or self.module for c in self.every_command},
@@ -153,18 +151,23 @@ class PluginTool:
         first = self.manual.notes.get(command, ())[:1]
         return next((self.usage.index(n) for n in first if n in self.usage), len(self.usage))
 
-    def _info(self, command: Command, words: WordFilter) -> CommandInfo:
+    def _info(self, command: Command, withheld: Withheld) -> CommandInfo:
         """Without what names a command that this person may not see."""
         info = replace(
             command.info,
-            syntax=tuple(line for line in command.info.syntax if not words.finds(line)),
-            doc=words.clean(command.info.doc),
-            notes=tuple(filter(None, map(words.clean, self.manual.notes.get(command, ())))),
+            syntax=tuple(line for line in command.info.syntax if not withheld.finds(line)),
+            options=tuple(
+                each
+                for each in command.info.options
+                if not withheld.finds(f"{command.info.main_form} {each.typed} {each.about}")
+            ),
+            doc=withheld.clean(command.info.doc),
+            notes=tuple(filter(None, map(withheld.clean, self.manual.notes.get(command, ())))),
             keywords=self.manual.keywords[command],
             reads_arguments=command.reads_arguments,
-            reply=words.clean(self.manual.replies.get(command, "")),
+            reply=withheld.clean(self.manual.replies.get(command, "")),
         )
-        if code := without_blocks(self.manual.code.get(command, ()), words.finds):
+        if code := without_blocks(self.manual.code.get(command, ()), withheld.finds):
             return replace(info, code=code, code_tells_more=tells_more(code, info))
         return info
 
@@ -217,6 +220,11 @@ class PluginTool:
         known = [name for command in self.every_command for name in command.names]
         others = (_packed(word).lstrip("/.#!") for word in words if not among([word], known))
         return among(words, match.names) or any(word in _packed(match.text) for word in others)
+
+
+def _signs(commands: Collection[Command], more_words: Iterable[str] = ()) -> Signs:
+    words = [word for command in commands for word in command.words]
+    return Signs([*words, *more_words], [each for c in commands for each in c.patterns])
 
 
 def _subcommands_beside(usable: Sequence[Command], unusable: Iterable[Command]) -> list[str]:
