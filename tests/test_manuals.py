@@ -250,10 +250,12 @@ from nonebot.plugin import PluginMetadata
 require("nonebot_plugin_alconna")
 from nonebot_plugin_alconna import Alconna, on_alconna
 
-__plugin_meta__ = PluginMetadata("炉子", "烤东西", "示例：/明早点火\\n发送 /看火 就知道了")
+USAGE = "示例：/明早点火\\n/看火<几点>再点火\\n发送 /看火 就知道了"
+__plugin_meta__ = PluginMetadata("炉子", "烤东西", USAGE)
 on_alconna(Alconna(["/"], "看火"))
 timer = on_alconna(Alconna(["/"], "timer"), permission=SUPERUSER)
 timer.shortcut("(明早|今晚)?点火", prefix=True)
+timer.shortcut("看火(.+?)再点火", prefix=True, humanized="看火<几点>再点火")
 """
 
 
@@ -319,7 +321,8 @@ async def test_two_parsers_of_one_word_keep_their_own_lines(tmp_path):
         [usage] = await world.room().say("@bot oven 咋用", call("show_help", name="oven"))
         assert "\n  bake --times <数字>：翻面的次数" in usage
         await world.room().other(user=SUPERUSER).say("@bot 你好", "好")
-        assert "废铁" in world.model.tools["oven"]
+        for part in ("废铁", "[wipe] | [scrap]", "[--times <times:int>"):
+            assert part in world.model.tools["oven"]
 
 
 async def test_a_mention_that_is_copied_from_a_manual_as_text_is_sent_back(tmp_path):

@@ -54,3 +54,17 @@ def test_no_usage_block_keeps_such_an_example(usage):
 def test_a_pattern_that_takes_years_is_given_up():
     slow = Withheld(Signs([], [Pattern(r"^(啊|啊啊)+$")]), Signs([]))
     assert not slow.finds("啊" * 100 + "呀")
+
+
+@pytest.mark.parametrize(
+    ("line", "found"),
+    [
+        ("暂停/删除闹钟 [编号]", True),
+        (r"写法：添加菜谱(全局)?名(\S+)", True),
+        ("查看闹钟 [编号]", False),
+        ("可以删除，也可以添加", False),
+    ],
+)
+def test_a_template_that_has_only_the_start_of_a_pattern_is_found(line, found):
+    patterns = [Pattern(r"^(查看|删除)闹钟\s*(alarm_\d+)$"), Pattern(r"^添加菜谱(全局)?名(\S+)")]
+    assert Withheld(Signs([], patterns), Signs(["查看闹钟"])).finds(line) is found

@@ -72,6 +72,7 @@ def _describe(command: Command, rule: AlconnaRule, alconna: Alconna) -> None:
         pattern = getattr(shortcut, "origin_key", key)
         prefix = "|".join(map(re.escape, starts))
         command.patterns += (Pattern(f"(?:{prefix})?(?:{pattern})", getattr(shortcut, "flags", 0)),)
+        command.templates += (key,) if key != pattern else ()
         # Without its optional parts, a pattern can read as nonsense.
         if re.search(r"(?<!\()\?", pattern):
             patterns.append(readable(pattern))

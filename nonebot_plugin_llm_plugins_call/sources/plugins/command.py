@@ -76,6 +76,8 @@ class Command:
     synonyms: tuple[str, ...] = ()
     # The regular expressions that it is typed by.
     patterns: tuple[Pattern, ...] = ()
+    # How its parser's help writes those.
+    templates: tuple[str, ...] = ()
     # A person must pass one check of each set.
     required: tuple[Permissions, ...] = ()
     # The rules that only the plugin's own code can judge.

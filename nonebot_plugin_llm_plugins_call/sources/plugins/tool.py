@@ -1,11 +1,9 @@
-"""One plugin as a tool: what a person is shown of it, and the check of a command."""
+"""One plugin as a tool: which of its commands a person may run, and the check of one."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from itertools import product
 
 from nonebot.adapters import Event
 
@@ -14,7 +12,6 @@ from ...platforms import Mention, Permissions, permits
 from ...tools import (
     Action,
     Caller,
-    CommandInfo,
     Description,
     Result,
     Status,
@@ -24,8 +21,7 @@ from ...tools import (
     may_harm,
     refusal,
 )
-from ...util.text import HAN, QQ_NUMBER, bare
-from .argument_code import tells_more, without_blocks
+from ...util.text import HAN, QQ_NUMBER
 from .command import OTHER_PLATFORM, WRONG_CHAT, Command
 from .guards import Guards
 from .lookup import Lookup
@@ -33,7 +29,7 @@ from .manual import Manual
 from .matching import Match, Usable, find_match, rebuilt, taken_by, without_decoration
 from .overrides import Override, among, listed
 from .run import run_match
-from .withheld import Signs, Withheld
+from .shown import shown_commands, withheld_beside
 
 MAX_COMMAND = 2000
 
@@ -73,14 +69,13 @@ class PluginTool:
         if not any(c.kind.specific or not has_commands or self._is_interface(c) for c in usable):
             return None
         unusable = {*self.every_command, *self.banned_commands}.difference(usable)
-        more = [*_subcommands_beside(usable, unusable), *map(bare, self._excluded)]
-        withheld = Withheld(_signs(unusable, more), _signs(usable))
+        withheld = withheld_beside(usable, unusable, self._excluded)
         notes = {*self.manual.general}.union(*(self.manual.notes.get(c, ()) for c in usable))
         return Description(
             withheld.prose(self.title),
             withheld.prose(self.description),
             tuple(filter(None, map(withheld.clean, self.manual.general))),
-            tuple(self._info(c, withheld) for c in sorted(usable, key=self._place) if c.info.key),
+            shown_commands(usable, self.manual, self.usage, withheld),
             tuple(each for each in self.override.examples if not withheld.finds(each.command)),
             keywords=self.manual.keywords[None],
             gathered=frozenset(map(withheld.clean, self.manual.gathered)),
@@ -146,31 +141,6 @@ class PluginTool:
         written = (each for each in _WRITTEN_MENTION.findall(text) if each not in given)
         return next((m for m in written if any(m in line for line in self.manual.lines)), None)
 
-    def _place(self, command: Command) -> int:
-        """Authors write of their main commands first."""
-        first = self.manual.notes.get(command, ())[:1]
-        return next((self.usage.index(n) for n in first if n in self.usage), len(self.usage))
-
-    def _info(self, command: Command, withheld: Withheld) -> CommandInfo:
-        """Without what names a command that this person may not see."""
-        info = replace(
-            command.info,
-            syntax=tuple(line for line in command.info.syntax if not withheld.finds(line)),
-            options=tuple(
-                each
-                for each in command.info.options
-                if not withheld.finds(f"{command.info.main_form} {each.typed} {each.about}")
-            ),
-            doc=withheld.clean(command.info.doc),
-            notes=tuple(filter(None, map(withheld.clean, self.manual.notes.get(command, ())))),
-            keywords=self.manual.keywords[command],
-            reads_arguments=command.reads_arguments,
-            reply=withheld.clean(self.manual.replies.get(command, "")),
-        )
-        if code := without_blocks(self.manual.code.get(command, ()), withheld.finds):
-            return replace(info, code=code, code_tells_more=tells_more(code, info))
-        return info
-
     def _allows(self, match: Match, usable: Usable) -> bool:
         best = match.strongest
         # Typed, it would reach a withdrawn command, so another must not get it in its place.
@@ -220,25 +190,6 @@ class PluginTool:
         known = [name for command in self.every_command for name in command.names]
         others = (_packed(word).lstrip("/.#!") for word in words if not among([word], known))
         return among(words, match.names) or any(word in _packed(match.text) for word in others)
-
-
-def _signs(commands: Collection[Command], more_words: Iterable[str] = ()) -> Signs:
-    words = [word for command in commands for word in command.words]
-    return Signs([*words, *more_words], [each for c in commands for each in c.patterns])
-
-
-def _subcommands_beside(usable: Sequence[Command], unusable: Iterable[Command]) -> list[str]:
-    """A plugin may give one word to two parsers, with other subcommands for its admins."""
-    allowed: dict[str, set[str]] = defaultdict(set)
-    for command in usable:
-        for word in command.words:
-            allowed[word].update(command.options)
-    return [
-        f"{word} {option}"
-        for command in unusable
-        for word, option in product(command.words, command.options)
-        if word in allowed and option not in allowed[word]
-    ]
 
 
 def _packed(text: str) -> str:

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ...util.text import HAN
-from .patterns import Pattern
+from ...util.text import HAN, HAN_RUN, bare
+from .patterns import Pattern, forms_of
 from .usage import CLAUSES
+
+# In characters: a shorter start of a command's word may be just a word.
+MIN_START = 4
 
 _PREFIXED = re.compile(r"[/#]\w")
 # What parts an example from its label, its explanation and its quotation marks.
@@ -42,6 +45,11 @@ def _stands_out(character: str, text: str) -> bool:
     return not HAN.match(character) or character in re.sub(inside, "", text)
 
 
+def _starts(words: Iterable[str]) -> set[str]:
+    """A template often stops where its pattern goes on with an optional part, or with an id."""
+    return {word[:end] for word in words for end in range(MIN_START, len(word) + 1)}
+
+
 def _takes(pattern: Pattern, part: str) -> bool:
     """An example's explanation may follow it after a space."""
     return pattern.takes_all(part) or pattern.takes_all(part.split()[0])
@@ -62,6 +70,8 @@ class Withheld:
         self._withheld = {_plain(word) for word in withheld.words} - self._shown - {""}
         self._words = _alternatives(self._withheld | self._shown)
         self._patterns, self._shown_patterns = {*withheld.patterns}, {*shown.patterns}
+        forms = (form for each in self._patterns for form in forms_of(each.source, each.flags))
+        self._starts = _starts(map(bare, forms)) - _starts(shown.words)
 
     def finds(self, text: str) -> bool:
         clauses = CLAUSES.split(text) if self._patterns else ()
@@ -88,6 +98,8 @@ class Withheld:
 
     def _has_example(self, clause: str) -> bool:
         """An example of `^#(.+)` has no word that is known beforehand."""
+        if self._starts.intersection(HAN_RUN.findall(clause)):
+            return True
         parts = [part for part in map(str.strip, _AROUND_EXAMPLE.split(clause)) if part]
         suspects = [part for part in parts if any(_may_take(p, part) for p in self._patterns)]
         if suspects and any(map(self._is_shown, parts)):
