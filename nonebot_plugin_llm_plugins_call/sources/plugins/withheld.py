@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...util.text import HAN, HAN_RUN, bare
 from .patterns import Pattern, forms_of
@@ -68,10 +69,14 @@ class Withheld:
     def __init__(self, withheld: Signs, shown: Signs) -> None:
         self._shown = {_plain(word) for word in shown.words}
         self._withheld = {_plain(word) for word in withheld.words} - self._shown - {""}
-        self._words = _alternatives(self._withheld | self._shown)
         self._patterns, self._shown_patterns = {*withheld.patterns}, {*shown.patterns}
         forms = (form for each in self._patterns for form in forms_of(each.source, each.flags))
         self._starts = _starts(map(bare, forms)) - _starts(shown.words)
+
+    @cached_property
+    def _words(self) -> re.Pattern[str]:
+        """Not compiled for the many plugins that withhold nothing."""
+        return _alternatives(self._withheld | self._shown)
 
     def finds(self, text: str) -> bool:
         clauses = CLAUSES.split(text) if self._patterns else ()
