@@ -250,12 +250,13 @@ from nonebot.plugin import PluginMetadata
 require("nonebot_plugin_alconna")
 from nonebot_plugin_alconna import Alconna, on_alconna
 
-USAGE = "示例：/明早点火\\n/看火<几点>再点火\\n发送 /看火 就知道了"
+USAGE = "示例：/明早点火\\nIGNITE\\n/看火<几点>再点火\\n发送 /看火 就知道了"
 __plugin_meta__ = PluginMetadata("炉子", "烤东西", USAGE)
 on_alconna(Alconna(["/"], "看火"))
 timer = on_alconna(Alconna(["/"], "timer"), permission=SUPERUSER)
 timer.shortcut("(明早|今晚)?点火", prefix=True)
 timer.shortcut("看火(.+?)再点火", prefix=True, humanized="看火<几点>再点火")
+timer.shortcut("(?i)ignite", fuzzy=False)
 """
 
 
@@ -265,6 +266,7 @@ async def test_the_examples_of_a_restricted_shortcut_stay_hidden(tmp_path):
         await world.room().say("@bot 你好", "好")
         assert "就知道了" in world.model.seen
         assert "点火" not in world.model.seen
+        assert "IGNITE" not in world.model.seen
 
 
 OPPOSITES = """

@@ -23,7 +23,7 @@ from ...tools import CommandInfo, Option
 from ...util.text import cut, one_line
 from .any_alconna import heads_of, names_of
 from .command import HAS_QUOTE, Command, DryRun, Kind
-from .patterns import MAX_PATTERN, Pattern, forms_of, readable
+from .patterns import MAX_PATTERN, Pattern, forms_of, readable, with_prefix
 from .rules import by_preference, preferred_prefix
 
 
@@ -70,8 +70,7 @@ def _describe(command: Command, rule: AlconnaRule, alconna: Alconna) -> None:
     for key, shortcut in command_manager.get_shortcut(alconna).items():
         starts = getattr(shortcut, "prefixes", None) or [""]
         pattern = getattr(shortcut, "origin_key", key)
-        prefix = "|".join(map(re.escape, starts))
-        command.patterns += (Pattern(f"(?:{prefix})?(?:{pattern})", getattr(shortcut, "flags", 0)),)
+        command.patterns += (Pattern(with_prefix(pattern, starts), getattr(shortcut, "flags", 0)),)
         command.templates += (key,) if key != pattern else ()
         # Without its optional parts, a pattern can read as nonsense.
         if re.search(r"(?<!\()\?", pattern):

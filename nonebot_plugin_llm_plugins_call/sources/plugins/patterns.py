@@ -1,7 +1,7 @@
 """A plugin's regular expression: tried safely, and written as the forms that people type."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -54,6 +54,12 @@ def _in_time(method: Callable[..., object], text: str, *, partial: bool = False)
         return method(text, partial=partial, timeout=REGEX_SECONDS, concurrent=False) is not None
     except TimeoutError:
         return False
+
+
+def with_prefix(pattern: str, prefixes: Iterable[str]) -> str:
+    """The pattern, which may now follow one of these. Flags such as `(?i)` must stay first."""
+    flags = "".join(re.findall(r"^(?:\(\?[a-zA-Z]+\))+", pattern))
+    return f"{flags}(?:{'|'.join(map(re.escape, prefixes))})?(?:{pattern.removeprefix(flags)})"
 
 
 def forms_of(pattern: str, flags: int = 0) -> tuple[str, ...]:
